@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fernc.conformance.goldens import record as record
     from fernc.conformance.timing import record_timing as record_timing
     from fernc.conformance.verify import verify as verify
+    from fernc.descriptor import Descriptor as Descriptor
     from fernc.detector import Detector as Detector
     from fernc.evaluation import evaluate as evaluate
     from fernc.example import demo as demo
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from fernc.training import update_texture as update_texture
 
 _HOMES = {
+    "Descriptor": "descriptor",
     "Detector": "detector",
     "Segmenter": "segmenter",
     "TextureModel": "model.texture",

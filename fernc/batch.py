@@ -1,30 +1,31 @@
 """`run`: a bundle over photos, folders, videos or a camera."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-
-import msgspec
-import numpy as np
+from typing import TYPE_CHECKING
 
 from fernc.backends import DEFAULT_BACKEND
-from fernc.detector import Detector, Intrinsics
-from fernc.drawing import with_detections
 from fernc.errors import FerncError, located
 from fernc.files import PathName, check_writable, drafted
 from fernc.images import (
     PHOTO_SUFFIXES,
-    encode_png,
     opened,
     output_names,
     read_photo,
     some_photos_in,
 )
+from fernc.jobs import job_for
 from fernc.progress import Listener, Progress
-from fernc.segmenter import Segmenter
 from fernc.video import VIDEO_SUFFIXES, Video, write_overlay_video
 from fernc_runtime.bundle import Bundle, Pixels
+
+if TYPE_CHECKING:
+    from fernc.detector import Intrinsics
+    from fernc.keypoint_input import Keypoints
 
 
 def run(
@@ -36,10 +37,13 @@ def run(
     camera: int | None = None,
     frames: int | None = None,
     intrinsics: Intrinsics | None = None,
+    keypoints: Keypoints | None = None,
+    scale: float | None = None,
     progress: Listener | None = None,
 ) -> list[Path]:
-    """Returns the files written: a photo's labels or detections, and each input's overlay.
+    """Returns the files written: a photo's labels, detections or descriptors, and overlays.
 
+    `intrinsics` are for a keypoint bundle, and `keypoints` and `scale` for a descriptor's.
     `frames` limits each video's length. Without it, a camera is recorded until Ctrl-C.
     """
     paths = _files([inputs] if isinstance(inputs, str | PathLike) else inputs)
@@ -51,9 +55,10 @@ def run(
     names = output_names([path.stem for path in paths] + ["camera"])
     check_writable(Path(folder, "results"))
 
+    job = job_for(Bundle.open(bundle), backend, intrinsics, keypoints, scale)
     written: list[Path] = []
     # Results take their names only at the end, so a damaged input leaves earlier results alone.
-    with _opened(bundle, backend, intrinsics) as job, ExitStack() as drafts:
+    with closing(job), ExitStack() as drafts:
 
         def draft(file: str) -> Path:
             written.append(Path(folder, file))
@@ -85,50 +90,6 @@ def _files(inputs: Sequence[PathName]) -> list[Path]:
         with closing(Video(path)) if path.suffix.lower() in VIDEO_SUFFIXES else opened(path):
             pass
     return list(paths)
-
-
-class _Labelling:
-    """What `run` makes of a texture bundle."""
-
-    def __init__(self, segmenter: Segmenter) -> None:
-        self._segment = segmenter
-
-    def files(self, photo: Pixels) -> dict[str, bytes]:
-        found = self._segment(photo, overlay=True)
-        assert found.overlay is not None
-        return {"labels.png": encode_png(found.labels), "overlay.png": encode_png(found.overlay)}
-
-    def overlay(self, frame: Pixels) -> Pixels:
-        return np.asarray(self._segment(frame, overlay=True).overlay)
-
-
-class _Detecting:
-    """What `run` makes of a keypoint bundle."""
-
-    def __init__(self, detector: Detector) -> None:
-        self._detect = detector
-
-    def files(self, photo: Pixels) -> dict[str, bytes]:
-        detections = self._detect(photo)
-        return {
-            "json": msgspec.json.encode({"detections": detections}, enc_hook=np.ndarray.tolist),
-            "overlay.png": encode_png(with_detections(photo, detections, self._detect.classes)),
-        }
-
-    def overlay(self, frame: Pixels) -> Pixels:
-        return with_detections(frame, self._detect(frame), self._detect.classes)
-
-
-@contextmanager
-def _opened(
-    bundle: PathName, backend: str, intrinsics: Intrinsics | None
-) -> Iterator[_Labelling | _Detecting]:
-    if intrinsics is not None or Bundle.open(bundle).manifest.model.views:
-        with Detector(bundle, backend, intrinsics=intrinsics) as detector:
-            yield _Detecting(detector)
-    else:
-        with Segmenter(bundle, backend) as segmenter:
-            yield _Labelling(segmenter)
 
 
 def _run_video(

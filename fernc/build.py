@@ -18,8 +18,7 @@ from fernc.hosts.targets import host_files, targets_named
 from fernc.images import read_photo
 from fernc.model import integer_file
 from fernc.model.file import as_model, fingerprint
-from fernc.model.keypoints import KeypointModel
-from fernc.model.kinds import IntegerModel, Model, kind_of
+from fernc.model.kinds import IntegerModel, Model
 from fernc.reference.models import evaluate, quantise
 from fernc_runtime.bundle import Bundle, Pixels, with_manifest
 from fernc_runtime.manifest import FORMAT, VERSION, Golden, Manifest, ModelInfo, Size
@@ -44,7 +43,7 @@ def compile(
     targets: Iterable[str] | None = None,
     accept_loss: bool = False,
 ) -> Compiled:
-    """Compiles a model, or the model file at a path, into `folder`. It needs no GL.
+    """Compiles a model, a model file or a shipped descriptor into `folder`. It needs no GL.
 
     The bundle holds the host of every target unless `targets` names some. A model whose labels
     quantising would change too much is refused, unless `accept_loss` is set.
@@ -53,10 +52,10 @@ def compile(
     loaded = as_model(model)
     with nullcontext() if isinstance(model, Model) else located(model):
         integer_model, agreement = quantise(loaded, accept_loss=accept_loss)
-    views = loaded.keypoints.views if isinstance(loaded, KeypointModel) else ()
-    info = ModelInfo(loaded.name, kind_of(loaded), list(loaded.classes), fingerprint(loaded), views)
+    header = loaded.name, loaded.KIND, list(loaded.classes), fingerprint(loaded)
+    info = ModelInfo(*header, **loaded.facts())
     # Keypoints need room for every level of the pyramid.
-    images = _golden_images((141, 131) if views else (53, 37))
+    images = _golden_images((53, 37) if info.gives_labels else (141, 131))
     write_bundle(Path(folder), bundle_files(integer_model, info, chosen, images, hosts))
     return Compiled(Bundle.open(folder), agreement)
 

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from fernc.backends import DEFAULT_BACKEND
 from fernc.errors import FerncError
 from fernc.files import PathName
 from fernc.images import as_photo, resized
+from fernc.model.corners import SLOTS
 from fernc.model.keypoints import KIND
 from fernc.opened_bundle import OpenedBundle
-from fernc.reference import detection
-from fernc_runtime.bundle import Pixels
-from fernc_runtime.manifest import View
+from fernc.reference import detection, keypoint_lists
+from fernc_runtime.bundle import RECOMPILE, Bundle, Pixels
+from fernc_runtime.manifest import KEYPOINTS, View
 from fernc_runtime.playback import play
 
 # The pyramid has four levels, which a target that fills a much larger photo would outgrow.
@@ -91,7 +92,8 @@ class Fitter:
         homography = to_image @ record[detection.FOUND_HOMOGRAPHY :].reshape(3, 3)
         matches = self._pairs.reshape(-1, detection.PAIR_FIELDS)[first : first + inliers].copy()
         matches[:, 2:] = projected(matches[:, 2:], to_image)
-        corners = projected(UNIT_SQUARE * (view.width, view.height) - 0.5, homography)
+        corners = np.empty((4, 2))
+        detection.project_corners(homography.ravel(), view.width, view.height, corners.ravel())
         pose = None
         if intrinsics is not None:
             pose = np.empty((3, 4))
@@ -111,7 +113,7 @@ class Detector(OpenedBundle):
 
     def __init__(
         self,
-        bundle: PathName,
+        bundle: Bundle | PathName,
         backend: str = DEFAULT_BACKEND,
         *,
         intrinsics: Intrinsics | None = None,
@@ -129,6 +131,23 @@ class Detector(OpenedBundle):
 
     def __call__(self, image: Pixels | PathName) -> list[Detection]:
         return self._fitter.search(as_photo(image), partial(play, self.player), self._intrinsics)
+
+    def keypoints(self, image: Pixels | PathName) -> NDArray[np.float32]:
+        """Every keypoint that a search of the image classifies, as x, y, size and angle."""
+        if KEYPOINTS not in self.player.bundle.manifest.routines:
+            raise FerncError(f"{self.player.bundle.folder}: lists no keypoints", RECOMPILE)
+        photo = as_photo(image)
+        frame = searched_frame(photo)
+        self.player.upload(frame)
+        self.player.run()
+        self.player.run(KEYPOINTS)
+        found = np.empty((SLOTS, 4), np.float32)
+        count = keypoint_lists.decode_keypoints(self.player.read(KEYPOINTS).ravel(), found.ravel())
+        scale = np.divide(photo.shape[1::-1], frame.shape[1::-1])
+        found = found[:count]
+        found[:, :2] = projected(found[:, :2], enlargement(scale))
+        found[:, 2] *= scale.mean()
+        return found
 
 
 def searched_frame(photo: Pixels) -> Pixels:

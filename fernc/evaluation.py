@@ -7,16 +7,14 @@ import numpy as np
 from fernc.errors import FerncError
 from fernc.files import PathName
 from fernc.images import write_png
-from fernc.model.file import as_model
-from fernc.model.integer_file import read_integer_model
-from fernc.model.keypoints import KeypointModel, Keypoints
-from fernc.model.kinds import IntegerModel, Model
+from fernc.model.kinds import Model
 from fernc.reference import models
 from fernc.reference.decision import overlay
+from fernc.stored_models import labelling_model_of
 from fernc.train.dataset import Labelled, check_labels, open_dataset
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.metrics import Scores, confusion
-from fernc_runtime.bundle import Bundle, Pixels
+from fernc_runtime.bundle import Pixels
 
 _WRONG = (255, 0, 0)
 
@@ -41,32 +39,6 @@ def evaluate(model: Model | PathName, data: Labelled, *, errors: PathName | None
     if not matrix.any():
         raise FerncError(f"{dataset.place}: no mask has a labelled pixel")
     return Scores.of(classes, matrix)
-
-
-def integer_model_of(model: Model | PathName) -> tuple[IntegerModel, list[str]]:
-    """What a model, a model file or a bundle computes, and its classes."""
-    if not isinstance(model, Model) and Path(model).is_dir():
-        bundle = Bundle.open(model)
-        return read_integer_model(bundle), bundle.manifest.model.classes
-    loaded = as_model(model)
-    return models.quantise(loaded)[0], list(loaded.classes)
-
-
-def labelling_model_of(model: Model | PathName) -> tuple[IntegerModel, list[str]]:
-    integer_model, classes = integer_model_of(model)
-    if isinstance(integer_model, Keypoints):
-        raise FerncError(
-            f"{model.name if isinstance(model, Model) else model}: finds targets, not labels",
-            "`fernc eval` (in Python, `evaluate_targets`) scores it on sequences",
-        )
-    return integer_model, classes
-
-
-def finds_targets(model: Model | Path) -> bool:
-    """Of a model or a bundle."""
-    if isinstance(model, Path):
-        return bool(Bundle.open(model).manifest.model.views)
-    return isinstance(model, KeypointModel)
 
 
 def _wrong_pixels(photo: Pixels, truth: Pixels, labels: Pixels) -> Pixels:

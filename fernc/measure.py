@@ -1,14 +1,16 @@
 """`bench` and `inspect`: what a frame of a bundle takes, and what it consists of."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from contextlib import closing
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from fernc import samples
-from fernc.backends import DEFAULT_BACKEND, open_player
-from fernc.detector import Fitter
+from fernc.backends import DEFAULT_BACKEND
 from fernc.files import PathName
 from fernc.images import as_photo, check_size, resized
+from fernc.jobs import job_for
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import (
     FRAME,
@@ -18,14 +20,17 @@ from fernc_runtime.manifest import (
     Size,
     Table,
 )
-from fernc_runtime.playback import Playback, call_ms
+from fernc_runtime.playback import call_ms
+
+if TYPE_CHECKING:
+    from fernc.keypoint_input import Keypoints
 
 DEFAULT_SIZE = (640, 480)
 
 
 @dataclass(frozen=True)
 class Timing:
-    """Median wall times. `median_ms` is from a resident frame to its labels or detections."""
+    """Median wall times. `median_ms` is from a resident frame to what `run` would write."""
 
     backend: str
     renderer: str
@@ -61,14 +66,20 @@ def bench(
     backend: str = DEFAULT_BACKEND,
     size: Size | None = None,
     image: Pixels | PathName | None = None,
+    keypoints: Keypoints | None = None,
 ) -> Timing:
-    """Times a frame of `image` at `size`. They default to a sample, and the image's own size."""
+    """Times a frame of `image` at `size`. They default to a sample, and the image's own size.
+
+    A descriptor is timed on `keypoints`, by default 2000 scattered over the frame.
+    """
     photo = as_photo(samples.COLLAGE if image is None else image)
     if size is not None or image is None:
         photo = resized(photo, size or DEFAULT_SIZE)
-    with closing(open_player(Bundle.open(bundle), backend)) as player:
+    with closing(job_for(Bundle.open(bundle), backend, keypoints=keypoints)) as job:
+        player = job.player
+        frame_ms = call_ms(player, job.frame(photo), seconds=1.0)
         player.upload(photo)
-        frame_ms = call_ms(player, _whole_frame(player), seconds=1.0)
+        player.run()
         return Timing(
             backend,
             player.renderer,
@@ -79,19 +90,6 @@ def bench(
             readback_ms=call_ms(player, player.read, seconds=0.05),
             overlay_ms=call_ms(player, lambda: player.run(OVERLAY), seconds=0.05),
         )
-
-
-def _whole_frame(player: Playback) -> Callable[[], object]:
-    model = player.bundle.manifest.model
-    if not model.views:
-        return player.run
-    fitter = Fitter(model.classes, model.views)
-
-    def detect() -> object:
-        player.run()
-        return fitter(player.read())
-
-    return detect
 
 
 def inspect(bundle: PathName, *, size: Size = DEFAULT_SIZE) -> Inspection:

@@ -12,11 +12,11 @@ Opened = TypeVar("Opened", bound="OpenedBundle")
 
 
 class OpenedBundle:
-    def __init__(self, folder: PathName, backend: str, kind: str) -> None:
-        bundle = Bundle.open(folder)
+    def __init__(self, given: Bundle | PathName, backend: str, kind: str) -> None:
+        bundle = given if isinstance(given, Bundle) else Bundle.open(given)
         if bundle.manifest.model.kind != kind:
             raise FerncError(
-                f"{folder}: holds a {bundle.manifest.model.kind} model, expected {kind}"
+                f"{bundle.folder}: holds a {bundle.manifest.model.kind} model, expected {kind}"
             )
         self._player: Playback | None = open_player(bundle, backend)
         self.classes = bundle.manifest.model.classes

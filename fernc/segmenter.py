@@ -7,7 +7,7 @@ from fernc.files import PathName
 from fernc.images import as_photo
 from fernc.model.texture import KIND
 from fernc.opened_bundle import OpenedBundle
-from fernc_runtime.bundle import Pixels
+from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.tiles import play_whole
 
 
@@ -23,7 +23,7 @@ class Segmentation:
 class Segmenter(OpenedBundle):
     """An open texture bundle. Call it with an RGB array or a photo's path."""
 
-    def __init__(self, bundle: PathName, backend: str = DEFAULT_BACKEND) -> None:
+    def __init__(self, bundle: Bundle | PathName, backend: str = DEFAULT_BACKEND) -> None:
         super().__init__(bundle, backend, KIND)
 
     def __call__(self, image: Pixels | PathName, *, overlay: bool = False) -> Segmentation:

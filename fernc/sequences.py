@@ -10,12 +10,12 @@ import numpy as np
 from fernc.detector import FOUND_WITHIN, UNIT_SQUARE, Detection, Fitter, enlargement, projected
 from fernc.drawing import with_detections
 from fernc.errors import FerncError, located
-from fernc.evaluation import integer_model_of
 from fernc.files import PathName, read_text
 from fernc.images import output_names, read_photo, some_photos_in, write_png
 from fernc.model.keypoints import Keypoints
 from fernc.model.kinds import Model
 from fernc.reference.keypoints import evaluate
+from fernc.stored_models import integer_model_of
 from fernc_runtime.bundle import Pixels
 
 _GRID = 20

@@ -13,9 +13,9 @@ from fernc.errors import FerncError, located
 from fernc.files import PathName
 from fernc.model.boosted import BoostedModel
 from fernc.model.file import as_model
-from fernc.model.keypoints import KeypointModel
 from fernc.model.kinds import Model
 from fernc.model.limits import MAX_FERNS, MAX_TESTS
+from fernc.model.texture import TextureModel
 from fernc.progress import Listener, Progress
 from fernc.reference.models import quantise
 from fernc.train.boosted.method import METHOD as BOOSTED
@@ -104,8 +104,8 @@ def update_texture(
     """Goes on training a model with newly labelled photos, which need not show every class."""
     _check_options(BOOSTED, {"seed": seed})
     old = as_model(model)
-    if isinstance(old, KeypointModel):
-        raise FerncError(f"{old.name} is a keypoint model, which cannot be updated")
+    if not isinstance(old, TextureModel | BoostedModel):
+        raise FerncError(f"{old.name} is a {old.KIND} model, which cannot be updated")
     random = np.random.default_rng(seed)
     reading, training = Progress(progress).split([1, 19])
     photos = load_photos(

@@ -7,6 +7,7 @@ import numpy as np
 from fernc.build import bundle_files
 from fernc.bundle_folder import write_bundle
 from fernc.model.boosted import BoostedModel, Stage, score_channels
+from fernc.model.descriptor import BoxTests, DescriptorModel, Projection
 from fernc.model.keypoints import KeypointModel, Keypoints, Likelihoods, Shortlist
 from fernc.model.planes import STRIDES, Plane, feature_sources, scores_of
 from fernc.model.texture import TextureModel
@@ -133,3 +134,25 @@ def random_keypoints(seed=0, points=37, ferns=5, depth=6, tests=64, dense=False)
         classifier,
     )
     return KeypointModel(name="random", classes=["box"], keypoints=found)
+
+
+def random_descriptor(seed=0, form="binary", boxes=21, tests=64, length=12):
+    """`form` is binary, roots or projection."""
+    random = np.random.default_rng(seed)
+    roots = random.integers(0, 128, tests) if form == "roots" else None
+    weights, bias = random.integers(-31, 32, (tests, length)), random.integers(-300, 300, length)
+    found = BoxTests(
+        random.integers((-60, -60, 1), (61, 61, 40), (boxes, 3)),
+        random.integers((0, 0, -300), (boxes, boxes, 300), (tests, 3)),
+        roots,
+        Projection(weights, bias, 3) if form == "projection" else None,
+    )
+    return DescriptorModel(name="random", tests=found)
+
+
+def scattered_keypoints(count, size, seed=0):
+    """Rows of x, y, size and angle. Some lie outside the frame, and some have no angle."""
+    random = np.random.default_rng(seed)
+    rows = random.uniform((-9, -9, 20, -20), (size[0] + 9, size[1] + 9, 90, 380), (count, 4))
+    rows[::7, 3], rows[::11, 2] = -1, np.resize([0, 1, 3, 31, 200, 5000], len(rows[::11]))
+    return rows.astype(np.float32)

@@ -64,6 +64,10 @@ class WebGlPlayer:
         self._files[_PIXELS] = image.tobytes()
         self._call("upload", image.shape[1], image.shape[0])
 
+    def write(self, table: str, texels: Pixels) -> None:
+        self._files[_PIXELS] = texels.tobytes()
+        self._call("write", table)
+
     def run(self, routine: str = FRAME) -> None:
         self._call("run", routine)
 

@@ -11,6 +11,10 @@ from fernc.cli.options import AsJson, Backend, BundleFolder, parse_size
 from fernc.cli.output import counted, say, say_json, say_timing
 from fernc.cli.progress import progress_bar
 
+Keypoints = Annotated[
+    Path | None, typer.Option(metavar="FILE.npy", help="Rows of x, y, size and angle to describe.")
+]
+
 
 def run(
     bundle: BundleFolder,
@@ -29,8 +33,12 @@ def run(
         tuple[float, float, float, float] | None,
         typer.Option(metavar="FX FY CX CY", help="The camera's, in pixels: gives targets' poses."),
     ] = None,
+    keypoints: Keypoints = None,
+    scale: Annotated[
+        float | None, typer.Option(help="A keypoint's window over its size; told from the sizes.")
+    ] = None,
 ) -> None:
-    """Write a photo's NAME.labels.png or NAME.json, and an overlay of each photo or video."""
+    """Write each photo's labels, detections or descriptors, or a video's overlay."""
     with progress_bar() as listener:
         written = fernc.run(
             bundle,
@@ -40,6 +48,8 @@ def run(
             camera=camera,
             frames=frames,
             intrinsics=intrinsics,
+            keypoints=keypoints,
+            scale=scale,
             progress=listener,
         )
     say(f"wrote {counted(len(written), 'file')} to {output}")
@@ -52,11 +62,12 @@ def bench(
         str | None, typer.Option(help="WxH. By default the image's, or 640x480.")
     ] = None,
     image: Annotated[Path | None, typer.Option(help="The photo to time on.")] = None,
+    keypoints: Keypoints = None,
     as_json: AsJson = False,
 ) -> None:
     """Time one frame."""
     frame = None if size is None else parse_size(size)
-    timing = fernc.bench(bundle, backend=backend, size=frame, image=image)
+    timing = fernc.bench(bundle, backend=backend, size=frame, image=image, keypoints=keypoints)
     (say_json if as_json else say_timing)(timing)
 
 
@@ -72,7 +83,8 @@ def inspect(
         return
     needs = found.requires
     say(f"{found.model.name} ({found.model.kind}, {found.profile} profile)")
-    say(f"classes: {', '.join(found.model.classes)}")
+    if found.model.classes:
+        say(f"classes: {', '.join(found.model.classes)}")
     say(
         f"needs: highp floats of {needs.float_bits} bits, {needs.texture_units} texture units, "
         f"textures of {needs.texture_size} texels or the frame's size"

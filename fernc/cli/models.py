@@ -31,7 +31,12 @@ def demo(
 
 
 def compile(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file.")],
+    model: Annotated[
+        Path,
+        typer.Argument(
+            metavar="MODEL", help="A model file, or belid-binary, belid-u or belid-128."
+        ),
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The bundle's folder.")],
     profile: Annotated[str, typer.Option(help="Schedule for: mobile or desktop.")] = "mobile",
     target: Annotated[

@@ -41,7 +41,7 @@ def say_compiled(compiled: "Compiled") -> None:
         f"{counted(len(manifest.routines['frame']), 'pass')}, "
         f"{table_bytes / 1024:.0f} KiB of tables"
     )
-    if not manifest.model.views:
+    if manifest.model.gives_labels:
         say(f"quantised labels agree with the model's on {compiled.agreement:.2%} of a photograph")
 
 

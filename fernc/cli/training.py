@@ -98,10 +98,12 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure a model against the masks or the homographies in a folder."""
-    from fernc.evaluation import finds_targets
+    from fernc.model import keypoints
+    from fernc_runtime.bundle import Bundle
 
     loaded = model if model.is_dir() else fernc.load_model(model)
-    if finds_targets(loaded):
+    kind = Bundle.open(loaded).manifest.model.kind if isinstance(loaded, Path) else loaded.KIND
+    if kind == keypoints.KIND:
         found = fernc.evaluate_targets(loaded, folder, errors=errors)
         (say_json if as_json else say_sequence_scores)(found)
         return

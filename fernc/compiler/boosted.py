@@ -17,7 +17,7 @@ from fernc.model.boosted import EVEN_SCORE, NO_PLANE, VOTES_PER_SCORE, Stage, St
 from fernc.model.planes import Plane, scores_of
 
 
-def lower_boosted(program: Program, model: Stages) -> Surface:
+def lower(program: Program, model: Stages) -> Surface:
     sources = Sources(program)
     tested = {plane.source.stage for stage in model.stages for plane in stage.planes}
     # The ferns whose votes no pass has written yet, and the scores that they lead to.

@@ -69,3 +69,8 @@ def lower_overlay(program: Program, result: Surface, classes: Sequence[str]) -> 
     mixed = ((colour * (255 - tint) + paint.pick(0, 1, 2) * tint) // 255).named("mixed")
     purpose = "the image, tinted by each pixel's class"
     program.draw(OVERLAY, purpose, ir.join(ir.minimum(mixed, 255), 255), routine=OVERLAY)
+
+
+def lower_plain_overlay(program: Program) -> None:
+    opaque = ir.join(ir.fetch(Tap(program.image)), 255)
+    program.draw(OVERLAY, "the image as it is", opaque, routine=OVERLAY)

@@ -1,25 +1,20 @@
-"""The compiler from end to end: lower and schedule, then drop what nothing reads."""
+"""The compiler from end to end: lower and schedule, drop what nothing reads, add the overlay."""
 
 from collections.abc import Sequence
 
-from fernc.compiler.boosted import lower_boosted
-from fernc.compiler.decision import lower_overlay
-from fernc.compiler.keypoints import lower_keypoints
+from fernc.compiler.decision import lower_overlay, lower_plain_overlay
 from fernc.compiler.profiles import Profile
 from fernc.compiler.program import Program
-from fernc.compiler.texture import lower_texture
-from fernc.model.boosted import Stages
-from fernc.model.keypoints import Keypoints
-from fernc.model.kinds import IntegerModel
+from fernc.model.kinds import IntegerModel, gives_labels, module_for
 
 
 def lower(model: IntegerModel, classes: Sequence[str], profile: Profile) -> Program:
+    """Each form's module has a `lower(program, model)`, which returns the result's surface."""
     program = Program(profile)
-    if isinstance(model, Keypoints):
-        lower_keypoints(program, model)
-    elif isinstance(model, Stages):
-        lower_overlay(program, lower_boosted(program, model), classes)
-    else:
-        lower_overlay(program, lower_texture(program, model), classes)
+    result = module_for(model, "fernc.compiler").lower(program, model)
     program.drop_unread_passes()
+    if gives_labels(model):
+        lower_overlay(program, result, classes)
+    else:
+        lower_plain_overlay(program)
     return program

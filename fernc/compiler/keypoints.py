@@ -5,22 +5,31 @@ from functools import reduce
 import numpy as np
 
 from fernc.compiler import ir
-from fernc.compiler.ir import Page, Surface, Tap, Value
-from fernc.compiler.lists import ListGrid, Pacer, high_and_low, power_of_two, word
+from fernc.compiler.ir import Surface, Tap, Value
+from fernc.compiler.lists import (
+    Listed,
+    ListGrid,
+    Pacer,
+    add_table,
+    high_and_low,
+    lane_of,
+    one_of,
+    onward,
+    power_of_two,
+    two_bytes,
+    word,
+)
 from fernc.compiler.patches import EACH_SLOT, PATCHES, Patches, level_of, lower_patches
 from fernc.compiler.program import Program
 from fernc.model.corners import SLOTS, UNIT
 from fernc.model.keypoints import RESULT_WIDTH, SHAPE_DIVISOR, Keypoints, Likelihoods, Shortlist
-from fernc_runtime.manifest import OVERLAY, RESULT
+from fernc_runtime.manifest import KEYPOINTS, RESULT
 
 _LIST_WIDTH = 1024
-_TABLE_WIDTH = 2048
 _CANDIDATES_PER_PASS = 32
 
-Listed = tuple[Surface, ListGrid]
 
-
-def lower_keypoints(program: Program, model: Keypoints) -> None:
+def lower(program: Program, model: Keypoints) -> Surface:
     patches = lower_patches(program)
     passed = _tests(program, model, patches)
     leaves = _leaves(program, model, passed)
@@ -30,39 +39,13 @@ def lower_keypoints(program: Program, model: Keypoints) -> None:
         candidates = _best_of_fours(program, model.classifier, leaves)
     while candidates[1].parts > 1:
         candidates = _best(program, candidates)
-    _records(program, model, patches, candidates)
-    program.draw(
-        OVERLAY, "the image as it is", ir.join(ir.fetch(Tap(program.image)), 255), routine=OVERLAY
-    )
+    result = _records(program, model, patches, candidates)
+    _list_keypoints(program, patches)
+    return result
 
 
 def _per_slot(parts: int) -> ListGrid:
     return ListGrid(SLOTS, power_of_two(parts), _LIST_WIDTH)
-
-
-def _table(
-    program: Program, name: str, items: np.ndarray, width: int = _TABLE_WIDTH
-) -> tuple[Page, ListGrid]:
-    """Items of any number of bytes, padded to a power of two of texels."""
-    parts = power_of_two(-(-items.shape[1] // 4))
-    layout = ListGrid(len(items), parts, min(width, power_of_two(len(items) * parts)))
-    texels = np.zeros((layout.rows * layout.width // parts, 4 * parts), np.uint8)
-    texels[: len(items), : items.shape[1]] = items
-    return program.atlas.add_page(name, texels.reshape(layout.rows, layout.width, 4)), layout
-
-
-def _two_bytes(values: np.ndarray) -> np.ndarray:
-    return values.astype(">u2").reshape(len(values), -1).view(np.uint8)
-
-
-def _next(cell: Value, step: Value | int) -> Value:
-    return cell + ir.join(step, 0)
-
-
-def _lane(texel: Value, index: Value) -> Value:
-    """A shader cannot index a vector by a variable."""
-    chosen = 1 - ir.positive(abs(ir.constant(*range(texel.width)) - index))
-    return ir.within(ir.dot(texel, chosen), texel.range)
 
 
 def _tests(program: Program, model: Keypoints, patches: Patches) -> Listed:
@@ -73,10 +56,10 @@ def _tests(program: Program, model: Keypoints, patches: Patches) -> Listed:
     def samples(side: int, name: str) -> Value:
         table = np.resize(model.tests[:, side], (layout.parts, 4))
         numbers = program.atlas.place(table, "tests").read(part).named(f"{name}_numbers")
-        texels = (ir.gather(patches.samples, _next(start, n // 4)) for n in numbers.lanes())
+        texels = (ir.gather(patches.samples, onward(start, n // 4)) for n in numbers.lanes())
         return ir.join(
             *(
-                _lane(t, n % 4).named(f"{name}{i}")
+                lane_of(t, n % 4).named(f"{name}{i}")
                 for i, (t, n) in enumerate(zip(texels, numbers.lanes(), strict=True))
             )
         )
@@ -95,7 +78,7 @@ def _leaves(program: Program, model: Keypoints, passed: Listed) -> Listed:
     leaf = ir.constant(0)
     for done in range(0, depth, 4):
         places = [2**bit for bit in range(done, min(done + 4, depth))]
-        bits = ir.gather(passed[0], _next(start, (first + done // 4) % (tests // 4)))
+        bits = ir.gather(passed[0], onward(start, (first + done // 4) % (tests // 4)))
         leaf = (leaf + ir.dot(bits.pick(*range(len(places))), ir.constant(*places))).named("leaf")
     output = ir.join(leaf // 65536, leaf // 256 % 256, leaf % 256)
     return program.draw("leaves", "each keypoint's leaf of each fern", output, layout.grid), layout
@@ -118,8 +101,8 @@ def _packed(program: Program, passed: Listed) -> Listed:
     """Scoring reads every test once for each fern, so it pays to fetch 32 at a time."""
     layout = _per_slot(passed[1].parts // 8)
     slot, part = layout.here()
-    start = _next(passed[1].start(slot, "tests"), 8 * part).named("start")
-    bits = (2**bit * ir.gather(passed[0], _next(start, bit)) for bit in range(8))
+    start = onward(passed[1].start(slot, "tests"), 8 * part).named("start")
+    bits = (2**bit * ir.gather(passed[0], onward(start, bit)) for bit in range(8))
     purpose = "each keypoint's tests, eight a byte"
     return program.draw("packed", purpose, reduce(Value.__add__, bits), layout.grid), layout
 
@@ -128,23 +111,25 @@ def _shortlisted(program: Program, classifier: Shortlist, packed: Listed, leaves
     ferns, depth = classifier.size
     slot, part = leaves[1].here()
     leaf = _leaf(ir.fetch(Tap(leaves[0])), depth)
-    named, layout = _table(program, "named", _two_bytes(classifier.leaves.reshape(-1, 2)))
+    named, layout = add_table(program, "named", two_bytes(classifier.leaves.reshape(-1, 2)))
     both = ir.gather(
         named, _in_fern(layout, ir.minimum(part, ferns - 1), leaf // 2, 2**depth // 2)
     ).named("both")
-    point = _lane(ir.join(word(both), word(both, 2)), leaf % 2).named("point")
+    point = lane_of(ir.join(word(both), word(both, 2)), leaf % 2).named("point")
 
-    biases, layout = _table(program, "biases", _two_bytes(classifier.bias.astype(np.int32) + 2**15))
+    biases, layout = add_table(
+        program, "biases", two_bytes(classifier.bias.astype(np.int32) + 2**15)
+    )
     score = (word(ir.gather(biases, layout.start(point, "bias"))) - 2**15).named("score")
-    weights, layout = _table(program, "weights", classifier.weights.astype(np.int16) + 128)
+    weights, layout = add_table(program, "weights", classifier.weights.astype(np.int16) + 128)
     weights_at, tests_at = layout.start(point, "weights"), packed[1].start(slot, "tests")
     pacer = Pacer(program)
     for step in range(classifier.weights.shape[1] // 4):
         if step % 8 == 0:
-            rest = pacer.gather(packed[0], _next(tests_at, step // 8)).named("rest")
+            rest = pacer.gather(packed[0], onward(tests_at, step // 8)).named("rest")
         higher = (rest // 2).named("rest")
         bits, rest = ir.within(rest - 2 * higher, ir.Range(0, 1)), higher
-        four = pacer.gather(weights, _next(weights_at, step)) - 128
+        four = pacer.gather(weights, onward(weights_at, step)) - 128
         score = (score + ir.dot(four, bits)).named("score")
         pacer.after(score)
     output = ir.join(*high_and_low(point), *high_and_low(ir.clamp(score, 0, 65535).named("score")))
@@ -154,16 +139,16 @@ def _shortlisted(program: Program, classifier: Shortlist, packed: Listed, leaves
 
 def _best_of_fours(program: Program, classifier: Likelihoods, leaves: Listed) -> Listed:
     ferns, depth = classifier.size
-    tables, table_layout = _table(
+    tables, table_layout = add_table(
         program, "atlas", classifier.tables.reshape(ferns << depth, -1), 4096
     )
     layout = _per_slot(table_layout.parts)
     slot, part = layout.here()
     start, pacer, totals = leaves[1].start(slot, "leaves"), Pacer(program), ir.constant(0)
     for fern in range(ferns):
-        leaf = _leaf(pacer.gather(leaves[0], _next(start, fern)), depth)
+        leaf = _leaf(pacer.gather(leaves[0], onward(start, fern)), depth)
         cell = _in_fern(table_layout, ir.constant(fern), leaf, 2**depth)
-        totals = (totals + pacer.gather(tables, _next(cell, part))).named("totals")
+        totals = (totals + pacer.gather(tables, onward(cell, part))).named("totals")
         pacer.after(totals)
     ranks = (4 * totals + ir.constant(3, 2, 1, 0)).named("ranks")
     best = reduce(ir.maximum, ranks.lanes()).named("best")
@@ -179,19 +164,19 @@ def _best(program: Program, candidates: Listed) -> Listed:
     count = min(listed.parts, _CANDIDATES_PER_PASS)
     layout = EACH_SLOT if count == listed.parts else _per_slot(listed.parts // count)
     slot, part = layout.here()
-    start = _next(listed.start(slot, "candidates"), count * part).named("start")
+    start = onward(listed.start(slot, "candidates"), count * part).named("start")
     pacer, best = Pacer(program), ir.constant(0)
     for step in range(count):
-        score = word(pacer.gather(source, _next(start, step)), 2)
+        score = word(pacer.gather(source, onward(start, step)), 2)
         best = ir.maximum(best, count * score + (count - 1 - step)).named("best")
         pacer.after(best)
-    winner = ir.gather(source, _next(start, count - 1 - best % count))
+    winner = ir.gather(source, onward(start, count - 1 - best % count))
     return program.draw(
         "best", f"the first best of {count} candidates", winner, layout.grid
     ), layout
 
 
-def _records(program: Program, model: Keypoints, patches: Patches, best: Listed) -> None:
+def _records(program: Program, model: Keypoints, patches: Patches, best: Listed) -> Surface:
     layout = ListGrid(SLOTS, 4, RESULT_WIDTH)
     slot, part = layout.here()
     cell = EACH_SLOT.start(slot, "slot")
@@ -200,18 +185,28 @@ def _records(program: Program, model: Keypoints, patches: Patches, best: Listed)
     match = ir.gather(best[0], best[1].start(slot, "match")).named("match")
 
     view, place, shapes, exponent = np.split(model.points, [1, 3, 7], axis=1)
-    items = np.hstack([_two_bytes(place), shapes + 128, view, 4 * exponent])
-    points, points_layout = _table(program, "points", items)
+    items = np.hstack([two_bytes(place), shapes + 128, view, 4 * exponent])
+    points, points_layout = add_table(program, "points", items)
     start = points_layout.start(word(match), "point")
-    target, shape, rest = (ir.gather(points, _next(start, step)) for step in range(3))
+    target, shape, rest = (ir.gather(points, onward(start, step)) for step in range(3))
     shape, rest = (shape - 128).named("shape"), rest.named("rest")
     upper, lower = shape.pick(0, 1), shape.pick(2, 3)
     turned = ir.join(cos * upper - sin * lower, sin * upper + cos * lower) // SHAPE_DIVISOR
     last = ir.join(match.pick(2, 3), rest.pick(0), ir.minimum(rest.pick(1) + level_of(slot), 255))
 
-    record = ir.constant(0)
-    for number, texel in enumerate([position, target, ir.clamp(128 + turned, 0, 255), last]):
-        record = (record + (1 - ir.positive(abs(part - number))) * texel).named("record")
+    record = one_of([position, target, ir.clamp(128 + turned, 0, 255), last], part)
     found = ir.positive(word(position)) * ir.positive(SLOTS - slot)
     purpose = "each match as four cells: in the frame, on the target, its shape, and its score"
-    program.draw(RESULT, purpose, ir.within(found * record, ir.BYTE), layout.grid)
+    return program.draw(RESULT, purpose, found * record, layout.grid)
+
+
+def _list_keypoints(program: Program, patches: Patches) -> None:
+    layout = ListGrid(SLOTS, 2, RESULT_WIDTH)
+    slot, part = layout.here()
+    cell = EACH_SLOT.start(slot, "slot")
+    position = ir.gather(patches.positions, cell).named("position")
+    pose = ir.join(ir.gather(patches.directions, cell), level_of(slot), 0)
+    found = ir.positive(word(position)) * ir.positive(SLOTS - slot)
+    purpose = "each keypoint as two cells: its position, then its direction and level"
+    output = found * one_of([position, pose], part)
+    program.draw(KEYPOINTS, purpose, output, layout.grid, routine=KEYPOINTS)

@@ -1,6 +1,9 @@
 """Surfaces that hold a list, whose size does not follow the frame's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from fernc.compiler import ir
 from fernc.compiler.ir import Page, Surface, Value
@@ -8,6 +11,7 @@ from fernc.compiler.program import Program
 from fernc_runtime.manifest import LARGEST_SIDE, Grid
 
 _FETCHES_PER_FENCE = 4
+_TABLE_WIDTH = 2048
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,41 @@ class ListGrid:
         """The cell of an item's first part."""
         per_row = self.width // self.parts
         return ir.join(self.parts * (item % per_row), item // per_row).named(f"{name}_at")
+
+
+Listed = tuple[Surface, ListGrid]
+
+
+def add_table(
+    program: Program, name: str, items: np.ndarray, width: int = _TABLE_WIDTH
+) -> tuple[Page, ListGrid]:
+    """Items of any number of bytes, padded to a power of two of texels."""
+    parts = power_of_two(-(-items.shape[1] // 4))
+    layout = ListGrid(len(items), parts, min(width, power_of_two(len(items) * parts)))
+    texels = np.zeros((layout.rows * layout.width // parts, 4 * parts), np.uint8)
+    texels[: len(items), : items.shape[1]] = items
+    return program.atlas.add_page(name, texels.reshape(layout.rows, layout.width, 4)), layout
+
+
+def two_bytes(values: np.ndarray) -> np.ndarray:
+    return values.astype(">u2").reshape(len(values), -1).view(np.uint8)
+
+
+def onward(cell: Value, step: Value | int) -> Value:
+    return cell + ir.join(step, 0)
+
+
+def lane_of(texel: Value, index: Value) -> Value:
+    """A shader cannot index a vector by a variable."""
+    chosen = 1 - ir.positive(abs(ir.constant(*range(texel.width)) - index))
+    return ir.within(ir.dot(texel, chosen), texel.range)
+
+
+def one_of(texels: Sequence[Value], index: Value) -> Value:
+    chosen = ir.constant(0)
+    for number, texel in enumerate(texels):
+        chosen = (chosen + (1 - ir.positive(abs(index - number))) * texel).named("chosen")
+    return ir.within(chosen, ir.BYTE)
 
 
 def position_in(width: int, height: int) -> tuple[Value, Value]:

@@ -18,7 +18,7 @@ from fernc.model.shifts import Chain, byte_chains, find_chains
 from fernc.model.texture import IntegerTextureModel
 
 
-def lower_texture(program: Program, model: IntegerTextureModel) -> Surface:
+def lower(program: Program, model: IntegerTextureModel) -> Surface:
     ferns = [_fern(program.image, model, number) for number in range(len(model.votes))]
     chains = find_chains(model.offsets, model.z, model.signs)
     bias = model.bias.tolist()

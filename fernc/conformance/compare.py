@@ -8,11 +8,11 @@ import numpy as np
 from fernc.compiler.templates import render
 from fernc.conformance.pictures import comparison
 from fernc.conformance.report import write_markup
-from fernc.evaluation import labelling_model_of
 from fernc.files import PathName
 from fernc.images import read_photo, some_photos_in
 from fernc.model.kinds import Model
 from fernc.reference.models import evaluate
+from fernc.stored_models import labelling_model_of
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,9 @@
 import numpy as np
 from PIL import Image
 
-from fernc.model.boosted import Stages
-from fernc.model.keypoints import Keypoints
 from fernc.model.kinds import IntegerModel
 from fernc.model.texture import IntegerTextureModel
-from fernc.reference import boosted, keypoints, texture
+from fernc.reference.models import reference_for
 from fernc_runtime.bundle import Pixels
 
 _SIDE = 256
@@ -22,18 +20,14 @@ def leaf_images(model: IntegerModel) -> tuple[list[Pixels], float]:
     reached = np.zeros(1, bool)
     images: list[Pixels] = []
     for _ in range(_IMAGES):
-        if isinstance(model, Stages):
-            image = _patchwork(random)
-            found = boosted.reached_leaves(model, image)
-        elif isinstance(model, Keypoints):
-            image = _patchwork(random)
-            found = keypoints.reached_leaves(model, image)
-        else:
+        if isinstance(model, IntegerTextureModel):
             image = _colours(random, _SIDE * _SIDE).reshape(_SIDE, _SIDE, 3)
             if images:
                 missing = random.permutation(np.flatnonzero(~reached))[:_GOALS_PER_IMAGE]
                 _steer(image, model, missing, random)
-            found = texture.reached_leaves(model, image)
+        else:
+            image = _patchwork(random)
+        found = reference_for(model).reached_leaves(model, image)
         if not (found & ~reached).any():
             break
         images.append(image)

@@ -4,7 +4,7 @@ NAME.input.png    the photo as it was decoded, since JPEG decoders differ
 NAME.labels.png   the labels, with a palette so that a review can show them
 NAME.scores.png   the result's other three bytes; alpha would not survive PNG optimisers
 
-A keypoint model's result is a list, which is stored in the same two pictures.
+A result that is a list is stored in the same two pictures.
 """
 
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ from fernc.files import PathName
 from fernc.images import encode_png, opened, output_names, read_photo, some_photos_in
 from fernc.model.decision import palette
 from fernc.model.integer_file import read_integer_model
-from fernc.model.keypoints import Keypoints
+from fernc.model.kinds import gives_labels
 from fernc.reference.models import evaluate
 from fernc_runtime.bundle import Bundle, Pixels
 
@@ -61,7 +61,7 @@ def record(
     opened_bundle, folder = Bundle.open(bundle), Path(folder)
     classes = opened_bundle.manifest.model.classes
     model = read_integer_model(opened_bundle)
-    colours = None if isinstance(model, Keypoints) else palette(classes)[:, :3]
+    colours = palette(classes)[:, :3] if gives_labels(model) else None
     recorded = (folder / INDEX_FILE).exists()
     earlier = read_record(folder / INDEX_FILE, _Index).names if recorded else []
     if recorded and not update:

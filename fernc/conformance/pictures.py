@@ -49,6 +49,12 @@ def match_comparison(image: Pixels, expected: Pixels, actual: Pixels) -> dict[st
     return {caption: _thumbnail(picture) for caption, picture in pictures.items()}
 
 
+def list_comparison(image: Pixels, expected: Pixels, actual: Pixels) -> dict[str, str]:
+    """The input, and where in the result's texture the two differ."""
+    wrong = (expected != actual).any(axis=2)
+    return {"input": _thumbnail(image), "difference": _marks(wrong * np.uint8(2))}
+
+
 def _thumbnail(pixels: Pixels) -> str:
     picture = Image.fromarray(pixels)
     picture.thumbnail((_SIDE, _SIDE))

@@ -49,8 +49,9 @@ def verify_bundle(request: pytest.FixtureRequest) -> Callable[..., Verification]
 def benchmark_bundle(benchmark: Any) -> Callable[..., None]:
     """Times a bundle's frame with pytest-benchmark, whose tables and comparisons then apply."""
     from fernc import samples
-    from fernc.backends import DEFAULT_BACKEND, open_player
+    from fernc.backends import DEFAULT_BACKEND
     from fernc.images import as_photo, resized
+    from fernc.jobs import job_for
     from fernc.measure import DEFAULT_SIZE
     from fernc_runtime.bundle import Bundle
 
@@ -61,11 +62,11 @@ def benchmark_bundle(benchmark: Any) -> Callable[..., None]:
         size: Size = DEFAULT_SIZE,
         image: PathName = samples.COLLAGE,
     ) -> None:
-        with closing(open_player(Bundle.open(bundle), backend)) as player:
-            player.upload(resized(as_photo(image), size))
-            player.run()  # drivers compile on first use
-            benchmark.extra_info["renderer"] = player.renderer
-            benchmark(player.run)
+        with closing(job_for(Bundle.open(bundle), backend)) as job:
+            frame = job.frame(resized(as_photo(image), size))
+            frame()  # drivers compile on first use
+            benchmark.extra_info["renderer"] = job.player.renderer
+            benchmark(frame)
 
     return time_frames
 

@@ -13,7 +13,7 @@ from fernc.conformance.difference import RESULT_PARTS, WHOLE_TEXEL, describe
 from fernc.conformance.every_leaf import leaf_images
 from fernc.conformance.goldens import Golden, read_goldens
 from fernc.conformance.outcome import BUNDLE, Check, Verification
-from fernc.conformance.pictures import comparison, match_comparison
+from fernc.conformance.pictures import comparison, list_comparison, match_comparison
 from fernc.conformance.report import write_html, write_junit
 from fernc.conformance.staleness import check_model
 from fernc.conformance.timing import check_timing
@@ -21,11 +21,11 @@ from fernc.files import PathName, check_writable
 from fernc.images import check_size, read_photo, resized, some_photos_in
 from fernc.model.integer_file import read_integer_model
 from fernc.model.keypoints import Keypoints
-from fernc.model.kinds import IntegerModel
-from fernc.reference.models import evaluate, overlay
+from fernc.model.kinds import IntegerModel, gives_labels
+from fernc.reference.models import evaluate, overlay, routine_output
 from fernc_runtime.bundle import Bundle, Pixels, edited_files
 from fernc_runtime.errors import DamagedBundleError
-from fernc_runtime.manifest import Size
+from fernc_runtime.manifest import FRAME, OVERLAY, Size
 from fernc_runtime.playback import Playback, stored_goldens
 from fernc_runtime.tiles import play_whole
 
@@ -105,15 +105,16 @@ class _Comparer:
         self.players: dict[str, Playback] = {}
         self._classes = bundle.manifest.model.classes
         self._with_pictures = with_pictures
-        self._has_labels = not isinstance(self.model, Keypoints)
+        self._has_labels = gives_labels(self.model)
         self._parts = RESULT_PARTS if self._has_labels else WHOLE_TEXEL
+        self._further_routines = sorted(set(bundle.manifest.routines) - {FRAME, OVERLAY})
         self._diagnosed: set[str] = set()
 
     def against_golden(self, golden: Golden) -> Iterator[Check]:
         """A changed model is one failure, and is not blamed on each back end as well."""
         now = evaluate(self.model, golden.image)
         if failure := describe(golden.result, now, self._parts):
-            change = "the matches"
+            change = "the matches" if isinstance(self.model, Keypoints) else "the descriptors"
             if self._has_labels and golden.result.shape == now.shape:
                 change = f"{(golden.result[..., 0] != now[..., 0]).mean():.2%} of the labels"
             failure += f"\n{change} changed; `fernc record --update` accepts that"
@@ -133,6 +134,10 @@ class _Comparer:
             failure = failure or describe(
                 overlay(self.model, image, expected, self._classes), picture
             )
+            for routine in self._further_routines:
+                player.run(routine)
+                wanted = routine_output(self.model, routine, image)
+                failure = failure or describe(wanted, player.read(routine))
             if failure and backend not in self._diagnosed:
                 # Once is enough: it is slow, and one fault usually fails many images.
                 self._diagnosed.add(backend)
@@ -146,4 +151,5 @@ class _Comparer:
             return {}
         if self._has_labels:
             return comparison(image, expected, actual, self._classes)
-        return match_comparison(image, expected, actual)
+        draw = match_comparison if isinstance(self.model, Keypoints) else list_comparison
+        return draw(image, expected, actual)

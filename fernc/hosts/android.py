@@ -1,18 +1,14 @@
 """The bundle's `android/` folder: a Gradle library module, with a sample app inside it."""
 
 import json
-import re
-from collections.abc import Iterator
 from pathlib import PurePosixPath
+from textwrap import indent
 
 from fernc.hosts import portable
 from fernc.hosts.host_model import HostModel, player_sources
 
 _PLAYER_PACKAGE = b"package fernc.player;"
 _DETECTOR_FOLDER = "detector/"
-_COLUMNS = 100
-# A long line breaks at a space after a comma, or before an operator.
-_BREAK = re.compile(r"(?<=,) | (?=(?:[-+*/]|&&|\|\|) )")
 
 
 def files(model: HostModel) -> dict[str, bytes]:
@@ -32,7 +28,9 @@ def files(model: HostModel) -> dict[str, bytes]:
         if model.views or not path.startswith(_DETECTOR_FOLDER)
     }
     if model.views:
-        java["Fit.java"] = render("Fit.java", members=_fit_members(model))
+        java["Fit.java"] = render(
+            "Fit.java", members=indent(model.detection_source(portable.JAVA), "    ")
+        )
     return {
         "build.gradle": render("build.gradle", sample=False),
         "src/main/AndroidManifest.xml": render("AndroidManifest.xml", sample=False),
@@ -43,30 +41,6 @@ def files(model: HostModel) -> dict[str, bytes]:
         "sample/src/main/AndroidManifest.xml": render("AndroidManifest.xml", sample=True),
         f"sample/{sources}/sample/CameraActivity.java": render("CameraActivity.java"),
     }
-
-
-def _fit_members(model: HostModel) -> str:
-    lines = model.detection_source(portable.JAVA).splitlines()
-    return "\n".join(part for line in lines for part in _wrapped(f"    {line}".rstrip()))
-
-
-def _wrapped(line: str) -> Iterator[str]:
-    """Breaks within the fewest brackets, and there as late as fits."""
-    code = line.lstrip()
-    indent = line.removesuffix(code)
-    continuation = indent + ("// " if code.startswith("//") else " " * 8)
-    while len(line) > _COLUMNS:
-        places = [found.start() for found in _BREAK.finditer(line, len(continuation), _COLUMNS)]
-        if not places:
-            break
-        _, end = max((_closed_brackets(line[:place]), place) for place in places)
-        yield line[:end]
-        line = continuation + line[end + 1 :]
-    yield line
-
-
-def _closed_brackets(code: str) -> int:
-    return sum(map(code.count, ")]")) - sum(map(code.count, "(["))
 
 
 def _literal(text: str) -> str:

@@ -8,7 +8,7 @@ from fernc.hosts.names import class_words, model_words, pascal
 from fernc.hosts.pack import pack
 from fernc.hosts.portable import Language, printed
 from fernc.hosts.routines import host_routines
-from fernc.reference import detection
+from fernc.reference import detection, keypoint_lists
 from fernc_runtime.manifest import Manifest
 
 
@@ -22,6 +22,11 @@ class HostModel:
         self.classes = manifest.model.classes
         # Empty unless the model finds targets, which `classes` then names.
         self.views = manifest.model.views
+        # None unless the model describes keypoints. It then has no classes.
+        self.descriptor = manifest.model.descriptor
+        self.gives_labels = manifest.model.gives_labels
+        # The class that the model's own extends.
+        self.base = "Detector" if self.views else "Describer" if self.descriptor else "Player"
         self.words = model_words(self.name)
         self.class_words = class_words(self.classes)
         self.type_name = f"{pascal(self.words)}Model"
@@ -31,12 +36,16 @@ class HostModel:
         """With the routines for these of `routines.IMPORTS`."""
         header = shader_header(self._manifest.model, self._manifest.profile)
         return pack(
-            self._manifest, self._files, host_routines(imports, header, smooths=not self.views)
+            self._manifest, self._files, host_routines(imports, header, smooths=self.gives_labels)
         )
 
     def detection_source(self, language: Language) -> str:
         """`reference.detection`, printed for a host."""
         return printed(detection, language)
+
+    def keypoint_source(self, language: Language) -> str:
+        """`reference.keypoint_lists`, printed for a host."""
+        return printed(keypoint_lists, language)
 
     def render(self, template: str, **values: object) -> bytes:
         return render(f"hosts/{template}.jinja", model=self, **values).encode()

@@ -1,17 +1,19 @@
 """Prints a module of plain Python arithmetic as JavaScript, Java or C.
 
 The module may hold numeric constants and functions. A function has annotated parameters (`int`,
-`float`, `bool`, or the flat arrays `Floats`, `Ints` and `Bytes`), and uses assignment, `if`,
-`for` over a `range`, `continue`, arithmetic, comparisons, `abs`, `min`, `max`, `int`, `float`
-and `math.sqrt`. `//` and `%` take only non-negative integers, and a variable lives in the block
-that first sets it. Functions whose names start with an underscore are private.
+`float`, `bool`, or the flat arrays `Floats`, `Singles`, `Ints`, `Bytes` and `WritableBytes`), and
+uses assignment, `if`, `for` over a `range`, `continue`, arithmetic, comparisons, `abs`, `min`,
+`max`, `int`, `float` and the functions of `math` in `_REAL_FUNCTIONS`. `//` and `%` take only
+non-negative integers, and a variable lives in the block that first sets it. Functions whose names
+start with an underscore are private.
 """
 
 import ast
 import inspect
+import re
 from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType
 from typing import NamedTuple
 
@@ -32,7 +34,14 @@ _OPERATORS: dict[type, tuple[str, int]] = {
     ast.FloorDiv: ("/", _PRODUCT),
     ast.Mod: ("%", _PRODUCT),
 }
-_ELEMENTS = {"Floats": "float", "Ints": "int", "Bytes": "int"}
+_ELEMENTS = {
+    **dict.fromkeys(("Floats", "Singles"), "float"),
+    **dict.fromkeys(("Ints", "Bytes", "WritableBytes"), "int"),
+}
+_REAL_FUNCTIONS = ("sqrt", "sin", "cos", "atan2")
+_COLUMNS = 96
+# A long line breaks at a space after a comma, or before an operator.
+_BREAK = re.compile(r"(?<=,) | (?=(?:[-+*/]|&&|\|\|) )")
 
 
 @dataclass(frozen=True)
@@ -46,13 +55,15 @@ class Language:
     private: str
     camel_case: bool = True
     byte: str = "{}"
+    # How a value is narrowed when it is stored in an array.
+    stores: dict[str, str] = field(default_factory=dict)
     quotient: str | None = None
     equals: str = ""
 
 
 _MATH = {
     (name, kind): f"Math.{name}({{}})"
-    for name in ("abs", "min", "max", "sqrt")
+    for name in ("abs", "min", "max", *_REAL_FUNCTIONS)
     for kind in ("int", "float")
 }
 
@@ -69,30 +80,34 @@ JAVA = Language(
     types={
         **{"int": "int", "float": "double", "bool": "boolean", "None": "void"},
         **{"Floats": "double[]", "Ints": "int[]", "Bytes": "byte[]"},
+        **{"Singles": "float[]", "WritableBytes": "byte[]"},
     },
     calls=_MATH | {("int", "float"): "(int) ({})", ("float", "int"): "(double) ({})"},
     constant="static final {type} {name} = {value};",
     public="static {type} {name}({parameters}) {{",
     private="private static {type} {name}({parameters}) {{",
     byte="({} & 0xff)",
+    stores={"Singles": "(float) ({})", "WritableBytes": "(byte) ({})"},
 )
 # The file that holds it defines min_int and max_int.
 C = Language(
     types={
         **{"int": "int", "float": "double", "bool": "bool", "None": "void"},
         **{"Floats": "double *", "Ints": "int32_t *", "Bytes": "const uint8_t *"},
+        **{"Singles": "float *", "WritableBytes": "uint8_t *"},
     },
     calls={
         **{(name, "float"): f"f{name}({{}})" for name in ("abs", "min", "max")},
         **{(name, "int"): f"{name}_int({{}})" for name in ("min", "max")},
-        ("sqrt", "float"): "sqrt({})",
+        **{(name, "float"): f"{name}({{}})" for name in _REAL_FUNCTIONS},
         ("int", "float"): "(int)({})",
         ("float", "int"): "(double)({})",
     },
     constant="#define {name} {value}",
-    public="static {type} {name}({parameters}) {{",
+    public="static inline {type} {name}({parameters}) {{",
     private="static {type} {name}({parameters}) {{",
     camel_case=False,
+    stores={"Singles": "(float)({})", "WritableBytes": "(uint8_t)({})"},
 )
 
 
@@ -108,7 +123,27 @@ class _Expression(NamedTuple):
 def printed(module: ModuleType, language: Language) -> str:
     """The constants, then the functions, each after those that it calls."""
     tree = ast.parse(inspect.getsource(module))
-    return "\n".join(_Printer(module, tree, language).lines())
+    lines = _Printer(module, tree, language).lines()
+    return "\n".join(part for line in lines for part in _wrapped(line))
+
+
+def _wrapped(line: str) -> Iterator[str]:
+    """Breaks within the fewest brackets, and there as late as fits."""
+    code = line.lstrip()
+    indent = line.removesuffix(code)
+    continuation = indent + ("// " if code.startswith("//") else " " * 8)
+    while len(line) > _COLUMNS and not code.startswith("#"):
+        places = [found.start() for found in _BREAK.finditer(line, len(continuation), _COLUMNS)]
+        if not places:
+            break
+        _, end = max((_closed_brackets(line[:place]), place) for place in places)
+        yield line[:end]
+        line = continuation + line[end + 1 :]
+    yield line
+
+
+def _closed_brackets(code: str) -> int:
+    return sum(map(code.count, ")]")) - sum(map(code.count, "(["))
 
 
 class _Printer:
@@ -177,6 +212,10 @@ class _Printer:
             case ast.Assign([ast.Name(name)], value) if name not in self._kinds:
                 text, self._kinds[name], _ = self._expression(value)
                 yield f"{self._declared(name, self._kinds[name], name in self._changing)} = {text};"
+            case ast.Assign([ast.Subscript(ast.Name(name)) as target], value):
+                form = self._language.stores.get(self._kinds[name], "{}")
+                stored = form.format(self._expression(value).text)
+                yield f"{self._expression(target).text} = {stored};"
             case ast.Assign([target], value):
                 yield f"{self._expression(target).text} = {self._expression(value).text};"
             case ast.AugAssign(target, ast.Add() | ast.Sub() | ast.Mult() | ast.Div() as op, value):

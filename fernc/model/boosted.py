@@ -19,10 +19,13 @@ from numpy.typing import NDArray
 
 from fernc.errors import FerncError
 from fernc.model import checks
+from fernc.model.base import HEADER_KEYS, Model
 from fernc.model.checks import Axis, Integers
 from fernc.model.decision import Decision
-from fernc.model.limits import MAX_CLASSES, MAX_OFFSET, MAX_TESTS
+from fernc.model.document import Document
+from fernc.model.limits import MAX_CLASSES, MAX_FERNS, MAX_OFFSET, MAX_TESTS, TABLE_SLACK
 from fernc.model.planes import STRIDES, Plane, feature_sources
+from fernc.model.texture import KIND
 
 EVEN_SCORE = 128
 SCORES_PER_LOGIT = 16
@@ -36,6 +39,7 @@ STAGE_TEXTURES = 6
 STAGE_FERNS = 32
 MAX_STAGE_STRIDE = 32
 _CERTAIN_LOGIT = 4
+_MOST_VALUES = MAX_FERNS * 2**MAX_TESTS * MAX_CLASSES + TABLE_SLACK
 
 
 class Stage(msgspec.Struct, frozen=True):
@@ -46,6 +50,17 @@ class Stage(msgspec.Struct, frozen=True):
     tests: Integers
     tables: NDArray[np.int8]
     bias: Integers
+
+    @classmethod
+    def read(cls, document: Document) -> "Stage":
+        document.allow_only(cls.__struct_fields__)
+        return cls(
+            stride=document.get("stride", float),
+            planes=document.get("planes", list[tuple[str, float, float, float, float]]),
+            tests=document.array("tests", 3),
+            tables=document.array("tables", 3, _MOST_VALUES),
+            bias=document.array("bias", 1),
+        )
 
 
 class Stages(msgspec.Struct, frozen=True, tag="boosted"):
@@ -67,9 +82,15 @@ class Stages(msgspec.Struct, frozen=True, tag="boosted"):
         """With two classes, class 0's score: 127.5 on the scale of the interpolation."""
         return (2 * EVEN_SCORE - 1) * self.pixel_weight // 2
 
+    def checked(self, classes: Sequence[str]) -> "Stages":
+        return Stages(BoostedModel(name="", classes=classes, stages=self.stages).stages)
 
-class BoostedModel:
-    """A texture model made of stages. Building one validates it."""
+
+class BoostedModel(Model):
+    """A texture model made of stages."""
+
+    KIND = KIND
+    MARK = "stages"
 
     def __init__(self, *, name: str, classes: Sequence[str], stages: Sequence[Stage]) -> None:
         checks.text("$.name", name)
@@ -78,6 +99,18 @@ class BoostedModel:
         checks.length("$.stages", stages, Axis("stages", 1, MAX_STAGES))
         channels = score_channels(len(classes))
         self.stages = tuple(_checked(stage, n, channels) for n, stage in enumerate(stages))
+
+    @classmethod
+    def read(cls, document: Document) -> "BoostedModel":
+        document.allow_only([*HEADER_KEYS, "stages"])
+        return cls(
+            name=document.get("name", str),
+            classes=document.get("classes", list[str]),
+            stages=list(map(Stage.read, document.children("stages", _MOST_VALUES))),
+        )
+
+    def fields(self) -> dict[str, Any]:
+        return {"stages": self.stages}
 
 
 def score_channels(classes: int) -> int:

@@ -18,9 +18,13 @@ are zero where there is no keypoint:
 
 A class's shape times 2^(exponent - EXPONENT_BIAS) takes a step on its view to a step in its patch,
 with the view scaled to an area of VIEW_SIDE squared.
+
+The routine `keypoints` lists the keypoints themselves, as two texels for each slot, in rows of
+RESULT_WIDTH: frame x and y as above, then cosine + 64, sine + 64, the level, and 0.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -28,14 +32,17 @@ from numpy.typing import NDArray
 
 from fernc.errors import FerncError
 from fernc.model import checks
+from fernc.model.base import HEADER_KEYS, Model
 from fernc.model.checks import Axis, Integers
 from fernc.model.corners import PATCH_POINTS
+from fernc.model.document import Document
 from fernc_runtime.manifest import View
 
 KIND = "keypoint-ferns"
 
 RESULT_WIDTH = 1024
 RECORD_BYTES = 16
+KEYPOINT_BYTES = 8
 SHAPE_DIVISOR = 91
 EXPONENT_BIAS = 32
 VIEW_SIDE = 600
@@ -82,9 +89,15 @@ class Keypoints(msgspec.Struct, frozen=True, tag="keypoints"):
     points: Integers
     classifier: Shortlist | Likelihoods
 
+    def checked(self, classes: Sequence[str]) -> "Keypoints":
+        return KeypointModel(name="", classes=classes, keypoints=self).keypoints
 
-class KeypointModel:
-    """`classes` names the targets, and each view shows one. Building a model validates it."""
+
+class KeypointModel(Model):
+    """`classes` names the targets, and each view shows one."""
+
+    KIND = KIND
+    PACKED = ("classifier",)
 
     def __init__(self, *, name: str, classes: Sequence[str], keypoints: Keypoints) -> None:
         checks.text("$.name", name)
@@ -112,6 +125,24 @@ class KeypointModel:
         )
         _check_classifier(keypoints.classifier, len(points), len(tests))
         self.keypoints = Keypoints(tuple(keypoints.views), tests, points, keypoints.classifier)
+
+    @classmethod
+    def read(cls, document: Document) -> "KeypointModel":
+        document.allow_only([*HEADER_KEYS, *Keypoints.__struct_fields__])
+        found = Keypoints(
+            views=document.whole("views", tuple[View, ...]),
+            tests=document.array("tests", 2),
+            points=document.array("points", 2, 16 * MAX_POINTS),
+            classifier=document.get("classifier", Shortlist | Likelihoods),
+        )
+        name, classes = document.get("name", str), document.get("classes", list[str])
+        return cls(name=name, classes=classes, keypoints=found)
+
+    def fields(self) -> dict[str, Any]:
+        return msgspec.structs.asdict(self.keypoints)
+
+    def facts(self) -> dict[str, Any]:
+        return {"views": self.keypoints.views}
 
 
 def first_bytes(ferns: int, tests: int) -> Integers:

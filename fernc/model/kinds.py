@@ -1,13 +1,27 @@
-"""Every form of model, as users hold it and as it is compiled."""
+"""Every form of model, as users hold it and as it is compiled.
 
-from fernc.model import keypoints, texture
+A form has a module of one name in each of `fernc.model`, `fernc.reference` and `fernc.compiler`.
+This is the only list of them.
+"""
+
+import importlib
+from typing import Any
+
+from fernc.model.base import Model as Model
 from fernc.model.boosted import BoostedModel, Stages
+from fernc.model.descriptor import BoxTests, DescriptorModel
 from fernc.model.keypoints import KeypointModel, Keypoints
 from fernc.model.texture import IntegerTextureModel, TextureModel
 
-Model = TextureModel | BoostedModel | KeypointModel
-IntegerModel = IntegerTextureModel | Stages | Keypoints
+FORMS: tuple[type[Model], ...] = (BoostedModel, TextureModel, KeypointModel, DescriptorModel)
+IntegerModel = Stages | IntegerTextureModel | Keypoints | BoxTests
 
 
-def kind_of(model: Model) -> str:
-    return keypoints.KIND if isinstance(model, KeypointModel) else texture.KIND
+def module_for(model: Model | IntegerModel, package: str) -> Any:
+    """The form's module in `package`. Importing only that one keeps start-up short."""
+    return importlib.import_module(f"{package}.{type(model).__module__.rpartition('.')[2]}")
+
+
+def gives_labels(model: IntegerModel) -> bool:
+    """Whether the result has a label for each pixel. Otherwise it is a list."""
+    return isinstance(model, Stages | IntegerTextureModel)

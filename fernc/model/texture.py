@@ -1,6 +1,7 @@
 """The paper's texture ferns, as a model file states them and as integers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -8,11 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from fernc.errors import FerncError
 from fernc.model import checks
+from fernc.model.base import HEADER_KEYS, Model
 from fernc.model.checks import Axis, Integers
 from fernc.model.decision import Decision
-from fernc.model.limits import MAX_CLASSES, MAX_FERNS, MAX_OFFSET, MAX_TESTS
+from fernc.model.document import Document
+from fernc.model.limits import MAX_CLASSES, MAX_FERNS, MAX_OFFSET, MAX_TESTS, TABLE_SLACK
 
 KIND = "texture-ferns"
+
+_ARRAY_DEPTHS = {"offsets": 4, "z": 3, "signs": 2, "weights": 1, "tables": 3, "bias": 1}
 
 
 class Training(msgspec.Struct, frozen=True):
@@ -24,13 +29,26 @@ class Training(msgspec.Struct, frozen=True):
     energy: float
     counts: Integers
 
+    @classmethod
+    def read(cls, document: Document, most: int) -> "Training":
+        document.allow_only(cls.__struct_fields__)
+        return cls(
+            method=document.get("method", str),
+            rho=document.get("rho", float),
+            steps=document.get("steps", float),
+            energy=document.get("energy", float),
+            counts=document.array("counts", 3, most),
+        )
 
-class TextureModel:
-    """M ferns of S colour tests over C classes. Building one validates it.
+
+class TextureModel(Model):
+    """M ferns of S colour tests over C classes.
 
     A test's bit is `z · (I(x + offsets[0]) + sign * I(x + offsets[1])) > 0`. A fern's bits, the
     first most significant, choose a row of its table, and the weighted rows add up to the scores.
     """
+
+    KIND = KIND
 
     def __init__(
         self,
@@ -89,6 +107,26 @@ class TextureModel:
             training = msgspec.structs.replace(training, counts=counts)
         self.training = training
 
+    @classmethod
+    def read(cls, document: Document) -> "TextureModel":
+        document.allow_only([*HEADER_KEYS, *_ARRAY_DEPTHS, "training", "stages"])
+        classes = document.get("classes", list[str])
+        given = [key for key in _ARRAY_DEPTHS if key != "bias" or key in document]
+        arrays = {key: document.array(key, _ARRAY_DEPTHS[key]) for key in given if key != "tables"}
+        tests = len(arrays["offsets"][0]) if arrays["offsets"] else 0
+        entries = min(len(arrays["offsets"]), MAX_FERNS) * 2 ** min(tests, MAX_TESTS)
+        most = TABLE_SLACK + 2 * entries * min(len(classes), MAX_CLASSES)
+        if "training" in document:
+            arrays["training"] = Training.read(document.child("training", most), most)
+        tables = document.array("tables", 3, most)
+        return cls(name=document.get("name", str), classes=classes, tables=tables, **arrays)
+
+    def fields(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in _ARRAY_DEPTHS}
+
+    def notes(self) -> dict[str, Any]:
+        return {"training": self.training} if self.training else {}
+
 
 class IntegerTextureModel(msgspec.Struct, frozen=True, tag="paper"):
     """What the reference evaluates and the compiler lowers.
@@ -108,3 +146,18 @@ class IntegerTextureModel(msgspec.Struct, frozen=True, tag="paper"):
     bias: Integers
     decision: Decision
     chained: bool
+
+    def checked(self, classes: Sequence[str]) -> "IntegerTextureModel":
+        TextureModel(
+            name="",
+            classes=classes,
+            offsets=self.offsets,
+            z=self.z,
+            signs=self.signs,
+            weights=self.groups,
+            tables=self.votes,
+            bias=self.bias,
+        )
+        if min(self.divisor, self.decision.divisor) < 1:
+            raise FerncError("a divisor is below 1")
+        return self

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fernc.model.boosted import EVEN_SCORE, Stage, Stages
+from fernc.model.boosted import EVEN_SCORE, BoostedModel, Stage, Stages
 from fernc.model.checks import Integers
 from fernc.model.planes import COLOUR, FINEST, GRADIENTS, IMAGE, Plane, Source, scores_of
 from fernc.reference import planes
@@ -75,6 +75,10 @@ class Batch:
             return planes.colour(self[Source(IMAGE, 2)])
         luma_stride, side = GRADIENTS[name]
         return planes.gradients(self[Source(IMAGE, luma_stride)][3], side)
+
+
+def quantise(model: BoostedModel, accept_loss: bool) -> tuple[Stages, float]:
+    return Stages(model.stages), 1.0
 
 
 def evaluate(model: Stages, image: Pixels) -> Pixels:

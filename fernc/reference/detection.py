@@ -116,6 +116,20 @@ def detect(
 
 
 @kernel
+def project_corners(homography: Floats, width: int, height: int, corners: Floats) -> None:
+    """Fills `corners` with the view's, as x and y, clockwise from its top left.
+
+    Pixel centres are whole numbers, so a view's edges lie half a pixel outside them.
+    """
+    for corner in range(4):
+        x = float((corner + 1) // 2 % 2 * width) - 0.5
+        y = float(corner // 2 * height) - 0.5
+        depth = _row(homography, 6, x, y)
+        for axis in range(2):
+            corners[2 * corner + axis] = _row(homography, 3 * axis, x, y) / depth
+
+
+@kernel
 def solve_pose(
     homography: Floats, fx: float, fy: float, cx: float, cy: float, pose: Floats
 ) -> None:
@@ -458,7 +472,7 @@ def _displaces(found: Floats, rival: int, target: int, views: Ints) -> bool:
     view = int(found[other + FOUND_VIEW])
     size = 0.0
     for axis in range(2):
-        diagonal = _corner(found, h, views, view, 3, axis) - _corner(found, h, views, view, 0, axis)
+        diagonal = _landed(found, h, views, view, 3, axis) - _landed(found, h, views, view, 0, axis)
         size = max(size, abs(diagonal))
     own_view = int(found[own + FOUND_VIEW])
     return _gap(found, h, view, found, own + FOUND_HOMOGRAPHY, own_view, views) < _SAME_PLACE * size
@@ -470,13 +484,13 @@ def _gap(a: Floats, h_a: int, view_a: int, b: Floats, h_b: int, view_b: int, vie
     widest = 0.0
     for i in range(4):
         for axis in range(2):
-            place = _corner(a, h_a, views, view_a, i, axis)
-            widest = max(widest, abs(place - _corner(b, h_b, views, view_b, i, axis)))
+            place = _landed(a, h_a, views, view_a, i, axis)
+            widest = max(widest, abs(place - _landed(b, h_b, views, view_b, i, axis)))
     return widest
 
 
 @kernel
-def _corner(matrix: Floats, h: int, views: Ints, view: int, number: int, axis: int) -> float:
+def _landed(matrix: Floats, h: int, views: Ints, view: int, number: int, axis: int) -> float:
     x = float(number % 2 * views[VIEW_FIELDS * view + 1])
     y = float(number // 2 * views[VIEW_FIELDS * view + 2])
     return _row(matrix, h + 3 * axis, x, y) / max(_row(matrix, h + 6, x, y), 1e-6)

@@ -10,7 +10,7 @@ from fernc.images import read_photo
 from fernc.model.checks import Floats, Integers
 from fernc.model.quantise import FLOAT_NOISE, quantisations, sums_to_zero
 from fernc.model.texture import IntegerTextureModel, TextureModel
-from fernc.reference.texture import Leaves, leaves
+from fernc.reference.colour_tests import Leaves, leaves
 
 PROMISED_AGREEMENT = 0.995
 # Photographs differ, so a faster quantisation must clear the promise with room to spare.

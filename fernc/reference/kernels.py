@@ -32,10 +32,13 @@ def in_parallel(work: Callable[..., Result], *arguments: Iterable[Any]) -> Itera
     return _workers(os.getpid()).map(work, *arguments)
 
 
-def in_bands(rows: int, work: Callable[[int, int], None]) -> None:
-    """Calls `work(start, stop)` for bands of rows that together cover them all."""
-    band = max(8, -(-rows // (2 * thread_count())))
-    list(in_parallel(lambda start: work(start, min(start + band, rows)), range(0, rows, band)))
+def in_bands(rows: int, work: Callable[[int, int], None], least: int = 8) -> None:
+    """Calls `work(start, stop)` for bands of at least `least` rows that together cover them all."""
+    band = max(least, -(-rows // (2 * thread_count())))
+    if rows <= band or thread_count() == 1:
+        work(0, rows)
+    else:
+        list(in_parallel(lambda start: work(start, min(start + band, rows)), range(0, rows, band)))
 
 
 @cache

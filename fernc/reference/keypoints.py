@@ -5,11 +5,13 @@ from numpy import int32, uint32
 from numpy.typing import NDArray
 
 from fernc.model.checks import Integers
-from fernc.model.corners import SLOTS
+from fernc.model.corners import SLOTS, UNIT
 from fernc.model.keypoints import (
+    KEYPOINT_BYTES,
     RECORD_BYTES,
     RESULT_WIDTH,
     SHAPE_DIVISOR,
+    KeypointModel,
     Keypoints,
     Shortlist,
     first_bytes,
@@ -26,6 +28,10 @@ _BITS = (
 )
 
 
+def quantise(model: KeypointModel, accept_loss: bool) -> tuple[Keypoints, float]:
+    return model.keypoints, 1.0
+
+
 def evaluate(model: Keypoints, image: Pixels) -> Pixels:
     """The result texture that every back end must give."""
     found = find_keypoints(luma_of(np.ascontiguousarray(image)))
@@ -37,10 +43,26 @@ def evaluate(model: Keypoints, image: Pixels) -> Pixels:
         )
     else:
         matches = _best_of_all(leaves, classifier.tables)
-    result = np.zeros((-(-4 * SLOTS // RESULT_WIDTH), RESULT_WIDTH, 4), np.uint8)
+    result = _empty_list(RECORD_BYTES)
     records = result.reshape(-1, RECORD_BYTES)
     _write(found.slots, found.levels, found.poses, matches, model.points, records)
     return result
+
+
+def keypoints(model: Keypoints, image: Pixels) -> Pixels:
+    """The texture that the routine of this name must give."""
+    found, texture = (
+        find_keypoints(luma_of(np.ascontiguousarray(image))),
+        _empty_list(KEYPOINT_BYTES),
+    )
+    places = found.poses[:, :2].astype(">u2").view(np.uint8)
+    records = np.column_stack([places, found.poses[:, 2:] + UNIT, found.levels])
+    texture.reshape(-1, KEYPOINT_BYTES)[found.slots, : records.shape[1]] = records
+    return texture
+
+
+def _empty_list(record_bytes: int) -> Pixels:
+    return np.zeros((-(-record_bytes // 4 * SLOTS // RESULT_WIDTH), RESULT_WIDTH, 4), np.uint8)
 
 
 def reached_leaves(model: Keypoints, image: Pixels) -> NDArray[np.bool_]:

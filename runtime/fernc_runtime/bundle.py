@@ -176,7 +176,7 @@ def _check_references(manifest: Manifest) -> None:
     ):
         if name not in manifest.textures:
             raise FerncError(f"$.textures: {name!r} is used but missing", RECOMPILE)
-    for name in (IMAGE, OVERLAY) if manifest.model.views else (IMAGE, RESULT, OVERLAY):
+    for name in (IMAGE, RESULT, OVERLAY) if manifest.model.gives_labels else (IMAGE, OVERLAY):
         if manifest.textures[name] != Grid():
             raise FerncError(f"$.textures.{name}: it must have the frame's size", RECOMPILE)
     for draw in draws:

@@ -13,6 +13,8 @@ IMAGE = "image"
 RESULT = "result"
 FRAME = "frame"
 OVERLAY = "overlay"
+# A descriptor's table that the app fills; also a keypoint model's routine and texture.
+KEYPOINTS = "keypoints"
 
 # A stride this large gives one cell, so that `pad` alone sets a texture's size.
 LARGEST_SIDE = 16384
@@ -87,12 +89,25 @@ class View(Record, frozen=True):
     height: int
 
 
+class DescriptorInfo(Record, frozen=True):
+    """The result has `length` bytes for each keypoint: bits, or else floats (byte - 128) / 128."""
+
+    length: Side
+    binary: bool
+
+
 class ModelInfo(Record, frozen=True, omit_defaults=True):
     name: str
     kind: str
-    classes: Annotated[list[str], Meta(min_length=1, max_length=256)]
+    classes: Annotated[list[str], Meta(max_length=256)]
     sha256: str
     views: tuple[View, ...] = ()
+    descriptor: DescriptorInfo | None = None
+
+    @property
+    def gives_labels(self) -> bool:
+        """Whether the result has a label for each pixel. Otherwise it is a list."""
+        return not (self.views or self.descriptor)
 
 
 class Golden(Record, frozen=True):

@@ -18,6 +18,9 @@ class Playback(Protocol):
 
     def upload(self, image: Pixels) -> None: ...
 
+    def write(self, table: str, texels: Pixels) -> None:
+        """Replaces a whole table, until it is written again."""
+
     def run(self, routine: str = FRAME) -> None: ...
 
     def read(self, texture: str = RESULT) -> Pixels: ...

@@ -51,6 +51,10 @@ class Player:
                 self._resize((width, height))
             self._texture(IMAGE).write(np.ascontiguousarray(image), alignment=1)
 
+    def write(self, table: str, texels: Pixels) -> None:
+        with self._current():
+            self._tables[table].write(texels)
+
     def run(self, routine: str = FRAME) -> None:
         """Draws a routine and waits for the GPU to finish it."""
         self.draw(*self.bundle.manifest.routines[routine])

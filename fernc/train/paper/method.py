@@ -10,8 +10,8 @@ from fernc.model.checks import Floats
 from fernc.model.quantise import MAX_SCORE, integer_z
 from fernc.model.texture import TextureModel, Training
 from fernc.progress import Progress
+from fernc.reference.colour_tests import leaves
 from fernc.reference.fidelity import DecimalTests
-from fernc.reference.texture import leaves
 from fernc.train.paper import norma
 from fernc.train.paper.colour_tests import ColourTests, random_shifts, random_tests
 from fernc.train.pieces import Piece

@@ -1,0 +1,59 @@
+"""What `run` and `bench` do with a bundle of each kind."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Protocol
+
+from fernc.errors import FerncError
+
+if TYPE_CHECKING:
+    from fernc.detector import Intrinsics
+    from fernc.keypoint_input import Keypoints
+    from fernc_runtime.bundle import Bundle, Pixels
+    from fernc_runtime.playback import Playback
+
+
+class Job(Protocol):
+    @property
+    def player(self) -> Playback: ...
+
+    def files(self, photo: Pixels) -> dict[str, bytes]:
+        """What `run` writes for a photo, by the ending of each file's name."""
+
+    def overlay(self, frame: Pixels) -> Pixels:
+        """What `run` writes for a frame of a video."""
+
+    def frame(self, photo: Pixels) -> Callable[[], object]:
+        """Uploads the photo. The call that it returns does one frame's work on it."""
+
+    def close(self) -> None: ...
+
+
+def job_for(
+    bundle: Bundle,
+    backend: str,
+    intrinsics: Intrinsics | None = None,
+    keypoints: Keypoints | None = None,
+    scale: float | None = None,
+) -> Job:
+    """Only the chosen kind is imported, since the others need numba and OpenCV."""
+    model = bundle.manifest.model
+    for option, value, is_used in (
+        ("intrinsics", intrinsics, model.views),
+        ("keypoints", keypoints, model.descriptor),
+        ("a scale", scale, model.descriptor),
+    ):
+        if value is not None and not is_used:
+            raise FerncError(f"{bundle.folder}: a {model.kind} model has no use for {option}")
+    if model.views:
+        from fernc.jobs.detecting import Detecting
+
+        return Detecting(bundle, backend, intrinsics=intrinsics)
+    if model.descriptor:
+        from fernc.jobs.describing import Describing
+
+        return Describing(bundle, backend, keypoints, scale)
+    from fernc.jobs.labelling import Labelling
+
+    return Labelling(bundle, backend)

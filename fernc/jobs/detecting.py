@@ -1,0 +1,31 @@
+"""The job of a keypoint bundle."""
+
+from collections.abc import Callable
+
+import msgspec
+import numpy as np
+
+from fernc.detector import Detector
+from fernc.drawing import with_detections
+from fernc.images import encode_png
+from fernc_runtime.bundle import Pixels
+
+
+class Detecting(Detector):
+    def files(self, photo: Pixels) -> dict[str, bytes]:
+        detections = self(photo)
+        return {
+            "json": msgspec.json.encode({"detections": detections}, enc_hook=np.ndarray.tolist),
+            "overlay.png": encode_png(with_detections(photo, detections, self.classes)),
+        }
+
+    def overlay(self, frame: Pixels) -> Pixels:
+        return with_detections(frame, self(frame), self.classes)
+
+    def frame(self, photo: Pixels) -> Callable[[], object]:
+        def detect() -> object:
+            self.player.run()
+            return self._fitter(self.player.read())
+
+        self.player.upload(photo)
+        return detect
