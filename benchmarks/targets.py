@@ -17,7 +17,7 @@ import numpy as np
 import fernc
 from fernc.detector import FOUND_WITHIN
 from fernc.images import read_photo
-from fernc.sequences import visible_error
+from fernc.target_evaluation import visible_error
 
 Finder = Callable[[np.ndarray], tuple[np.ndarray | None, int]]
 

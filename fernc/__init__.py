@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from fernc.conformance.timing import record_timing as record_timing
     from fernc.conformance.verify import verify as verify
     from fernc.descriptor import Descriptor as Descriptor
+    from fernc.descriptor_evaluation import evaluate_descriptor as evaluate_descriptor
+    from fernc.descriptor_training import train_descriptor as train_descriptor
     from fernc.detector import Detector as Detector
     from fernc.evaluation import evaluate as evaluate
     from fernc.example import demo as demo
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
     from fernc.model.file import save_model as save_model
     from fernc.model.texture import TextureModel as TextureModel
     from fernc.segmenter import Segmenter as Segmenter
-    from fernc.sequences import evaluate_targets as evaluate_targets
+    from fernc.target_evaluation import evaluate_targets as evaluate_targets
     from fernc.target_training import train_target as train_target
     from fernc.training import train_texture as train_texture
     from fernc.training import update_texture as update_texture
@@ -41,13 +43,15 @@ _HOMES = {
     "compile": "build",
     "demo": "example",
     "evaluate": "evaluation",
-    "evaluate_targets": "sequences",
+    "evaluate_descriptor": "descriptor_evaluation",
+    "evaluate_targets": "target_evaluation",
     "inspect": "measure",
     "load_model": "model.file",
     "record": "conformance.goldens",
     "record_timing": "conformance.timing",
     "run": "batch",
     "save_model": "model.file",
+    "train_descriptor": "descriptor_training",
     "train_target": "target_training",
     "train_texture": "training",
     "update_texture": "training",

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -17,7 +16,7 @@ from fernc.model.descriptor import KIND, SLOT_BYTES, SLOTS, TABLE_SHAPE, BoxTest
 from fernc.model.kinds import Model
 from fernc.reference.descriptor import describe
 from fernc.reference.keypoint_lists import decode_floats
-from fernc.stored_models import integer_model_of
+from fernc.stored_models import integer_model_of, is_bundle
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import KEYPOINTS
 from fernc_runtime.playback import Playback
@@ -49,27 +48,30 @@ class Descriptor:
         self._detector = detector or cv2.ORB.create()
         self.player: Playback | None = None
         if backend != "cpu":
-            if isinstance(source, Model) or not Path(source).is_dir():
+            if isinstance(source, Model) or not is_bundle(source):
                 raise FerncError(f"{place}: the {backend} back end needs a compiled bundle")
             self.player = open_player(Bundle.open(source), backend)
         self._is_open = True
 
     def describe(self, image: Pixels | PathName, keypoints: Keypoints) -> np.ndarray:
         """A row for each keypoint: uint8 for Hamming, or float32 for L2."""
-        self.upload(image)
-        return self.describe_uploaded(keypoints)
+        self.set_image(image)
+        return self.describe_more(keypoints)
 
-    def upload(self, image: Pixels | PathName) -> None:
+    def set_image(self, image: Pixels | PathName) -> None:
         """Grey, RGB and BGR all give the same descriptors."""
         if not self._is_open:
             raise FerncError("this Descriptor has been closed")
-        is_grey = isinstance(image, np.ndarray) and image.ndim == 2 and image.dtype == np.uint8
-        self._image: Pixels = image if is_grey and image.size else as_photo(image)  # type: ignore[assignment,union-attr]
+        if isinstance(image, np.ndarray) and image.ndim == 2 and image.dtype == np.uint8:
+            self._image = image
+        else:
+            self._image = as_photo(image)
         check_size((self._image.shape[1], self._image.shape[0]))
         if self.player:
             self.player.upload(as_photo(self._image))
 
-    def describe_uploaded(self, keypoints: Keypoints) -> np.ndarray:
+    def describe_more(self, keypoints: Keypoints) -> np.ndarray:
+        """Describes keypoints of the last image."""
         rows = as_rows(keypoints)
         records = records_of(rows, self._scale or scale_for(keypoints, rows))
         if self.player:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from fernc.backends import DEFAULT_BACKEND
 from fernc.errors import FerncError
 from fernc.files import PathName
-from fernc.images import as_photo, resized
+from fernc.images import as_photo, shrunk
 from fernc.model.corners import SLOTS
 from fernc.model.keypoints import KIND
 from fernc.opened_bundle import OpenedBundle
@@ -152,12 +152,7 @@ class Detector(OpenedBundle):
 
 def searched_frame(photo: Pixels) -> Pixels:
     """The photo, made smaller if it is larger than a camera's frames."""
-    share = _LARGEST_SIDE / max(photo.shape[:2])
-    if share >= 1:
-        return photo
-    return resized(
-        photo, (max(1, round(share * photo.shape[1])), max(1, round(share * photo.shape[0])))
-    )
+    return shrunk(photo, _LARGEST_SIDE)
 
 
 def enlargement(scale: np.ndarray) -> np.ndarray:

@@ -172,6 +172,13 @@ def resized(photo: Pixels, size: Size) -> Pixels:
     return np.array(Image.fromarray(photo).resize(size, Image.Resampling.BILINEAR))
 
 
+def shrunk(photo: Pixels, largest_side: int) -> Pixels:
+    """The photo itself, unless it is larger."""
+    share = largest_side / max(photo.shape[:2])
+    width, height = (max(1, round(share * side)) for side in photo.shape[1::-1])
+    return photo if share >= 1 else resized(photo, (width, height))
+
+
 def check_size(size: Size) -> None:
     if not all(1 <= side <= LARGEST_SIDE for side in size):
         raise FerncError(

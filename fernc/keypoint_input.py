@@ -1,8 +1,10 @@
 """Keypoints as users give them: OpenCV's objects, arrays or `.npy` files."""
 
+import math
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -19,7 +21,7 @@ Rows = NDArray[np.float32]
 
 MAX_KEYPOINTS = 2**20
 # ORB's size is the side of a window. SIFT's, AKAZE's and FAST's is that of a blob within it.
-BLOB_SCALE = 6.0
+BLOB_SCALE = 9.0
 # ORB's sizes start at 31, and most of the others' are under 10.
 _LEAST_WINDOW = 20
 _FIELDS = "x, y, size and angle"
@@ -30,8 +32,7 @@ def as_rows(keypoints: Keypoints) -> Rows:
     if isinstance(keypoints, str | PathLike):
         with located(keypoints):
             return _checked(_read(Path(keypoints)))
-    if _are_opencv_s(keypoints):
-        objects: Sequence[cv2.KeyPoint] = keypoints  # type: ignore[assignment]
+    if objects := _objects_in(keypoints):
         rows = np.empty((len(objects), 4), np.float32)
         rows[:, :2] = cv2.KeyPoint.convert(objects)
         rows[:, 2], rows[:, 3] = [k.size for k in objects], [k.angle for k in objects]
@@ -41,13 +42,9 @@ def as_rows(keypoints: Keypoints) -> Rows:
 
 def scale_for(keypoints: Keypoints, rows: Rows) -> float:
     """What turns these keypoints' sizes into windows, told from the detector's traces in them."""
-    if not len(rows):
-        return 1.0
-    first = keypoints[0] if _are_opencv_s(keypoints) else None  # type: ignore[index]
-    # SIFT packs its layer above the octave, and so is known however large its keypoints are.
-    is_sift = isinstance(first, cv2.KeyPoint) and first.octave > 255
     mostly_small = 2 * np.count_nonzero((rows[:, 2] > 0) & (rows[:, 2] < _LEAST_WINDOW)) > len(rows)
-    return BLOB_SCALE if is_sift or mostly_small else 1.0
+    is_marked = any(map(_is_marked_as_blob, _objects_in(keypoints)[:1]))
+    return BLOB_SCALE if mostly_small or is_marked else 1.0
 
 
 def records_of(rows: Rows, scale: float = 1.0) -> Pixels:
@@ -56,9 +53,17 @@ def records_of(rows: Rows, scale: float = 1.0) -> Pixels:
     return records
 
 
-def _are_opencv_s(keypoints: Keypoints) -> bool:
-    listed = isinstance(keypoints, list | tuple) and keypoints
-    return isinstance(listed, list | tuple) and bool(listed) and isinstance(listed[0], cv2.KeyPoint)
+def _objects_in(keypoints: Keypoints) -> Sequence[cv2.KeyPoint]:
+    """Empty unless they are OpenCV's."""
+    listed: Sequence[Any] = keypoints if isinstance(keypoints, list | tuple) else []
+    return listed if listed and isinstance(listed[0], cv2.KeyPoint) else []
+
+
+def _is_marked_as_blob(keypoint: cv2.KeyPoint) -> bool:
+    """SIFT packs its layer above the octave, and AKAZE's class is the level that gives its size."""
+    level = keypoint.class_id
+    is_akaze = 0 <= level < 64 and math.isclose(keypoint.size, 4.8 * 2 ** (level / 4), rel_tol=1e-4)
+    return keypoint.octave > 255 or is_akaze
 
 
 def _read(path: Path) -> np.ndarray:

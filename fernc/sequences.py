@@ -1,4 +1,4 @@
-"""`eval` for keypoint models: sequences of frames with known homographies."""
+"""Reads sequences: `img1`, and frames `imgK` whose true homography from it is in `H1toK.txt`."""
 
 import re
 from collections.abc import Iterator
@@ -7,114 +7,35 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.detector import FOUND_WITHIN, UNIT_SQUARE, Detection, Fitter, enlargement, projected
-from fernc.drawing import with_detections
 from fernc.errors import FerncError, located
 from fernc.files import PathName, read_text
-from fernc.images import output_names, read_photo, some_photos_in, write_png
-from fernc.model.keypoints import Keypoints
-from fernc.model.kinds import Model
-from fernc.reference.keypoints import evaluate
-from fernc.stored_models import integer_model_of
+from fernc.images import output_names, read_photo, some_photos_in
 from fernc_runtime.bundle import Pixels
 
-_GRID = 20
 _TRUTH = re.compile(r"H_?1(?:to|_)(\d+)p?(?:\.txt)?")
 _MAX_TRUTH_BYTES = 2**16
 
 
 @dataclass(frozen=True)
-class FrameScore:
-    """`target` is the model's target that the sequence shows, if any, and `others` any more found.
+class ImageSequence:
+    name: str
+    folder: Path
 
-    `error` is the mean miss in pixels over the target's visible part, or None if it was not found.
-    """
+    def first(self) -> Pixels:
+        return read_photo(_frame_file(self.folder, 1))
 
-    sequence: str
-    frame: int
-    target: str | None
-    error: float | None
-    inliers: int
-    others: list[str]
-
-
-@dataclass(frozen=True)
-class SequenceScores:
-    """`found` of the `pairs` that show a target were placed within 3 pixels."""
-
-    pairs: int
-    found: int
-    other_detections: int
-    frames: list[FrameScore]
+    def frames(self) -> Iterator[tuple[int, Pixels, np.ndarray]]:
+        """Each later frame's number, its picture and its homography."""
+        for number, truth in _truths(self.folder):
+            yield number, read_photo(_frame_file(self.folder, number)), truth
 
 
-def evaluate_targets(
-    model: Model | PathName, folder: PathName, *, errors: PathName | None = None
-) -> SequenceScores:
-    """Scores the sequences in or below `folder`: `img1`, and each `imgK` with its `H1toK.txt`.
-
-    With `errors`, writes each frame there with its detections drawn.
-    """
-    keypoints, classes = integer_model_of(model)
-    if not isinstance(keypoints, Keypoints):
-        raise FerncError("sequences score a keypoint model, and this is a texture model")
-    fitter = Fitter(classes, keypoints.views)
-
-    def detect(photo: Pixels) -> list[Detection]:
-        return fitter.search(photo, lambda frame: evaluate(keypoints, frame))
-
+def sequences_in(folder: PathName) -> list[ImageSequence]:
+    """Those in the folder or below it."""
     folders = sorted({path.parent for path in Path(folder).rglob("H*") if _number(path)})
     if not folders:
         raise FerncError(f"{folder}: holds no sequence", "expected img1, img2 and H1to2.txt")
-    scores = []
-    for name, place in zip(output_names([f.resolve().name for f in folders]), folders, strict=True):
-        first = read_photo(_frame_file(place, 1))
-        own = next((found for found in detect(first) if _fills(found, first)), None)
-        for number, truth in _truths(place):
-            photo = read_photo(_frame_file(place, number))
-            detections = detect(photo)
-            hit = next((found for found in detections if own and found.index == own.index), None)
-            score = FrameScore(
-                name,
-                number,
-                target=own.target if own else None,
-                error=visible_error(_from_first(hit, first), truth, first, photo) if hit else None,
-                inliers=hit.inliers if hit else 0,
-                others=[found.target for found in detections if found is not hit],
-            )
-            scores.append(score)
-            if errors is not None:
-                picture = with_detections(photo, detections, classes)
-                write_png(Path(errors, f"{name}-{number}.png"), picture)
-    return SequenceScores(
-        pairs=sum(score.target is not None for score in scores),
-        found=sum(score.error is not None and score.error < FOUND_WITHIN for score in scores),
-        other_detections=sum(len(score.others) for score in scores),
-        frames=scores,
-    )
-
-
-def visible_error(found: np.ndarray, truth: np.ndarray, first: Pixels, frame: Pixels) -> float:
-    """Over those points of a grid on `first` that land in the frame, where the truth holds."""
-    grid = np.indices((_GRID, _GRID)).reshape(2, -1).T / (_GRID - 1) * (_size(first) - 1)
-    landed = projected(grid, truth)
-    visible = ((landed >= 0) & (landed < _size(frame))).all(axis=1)
-    misses = np.linalg.norm(projected(grid, found) - landed, axis=1)
-    return float((misses[visible] if visible.any() else misses).mean())
-
-
-def _size(photo: Pixels) -> np.ndarray:
-    return np.array(photo.shape[1::-1])
-
-
-def _fills(found: Detection, photo: Pixels) -> bool:
-    return bool(np.abs(found.corners / _size(photo) - UNIT_SQUARE).max() < 0.1)
-
-
-def _from_first(found: Detection, first: Pixels) -> np.ndarray:
-    """The model may have been trained on `img1` at another size."""
-    view_size = projected(found.corners[2:3], np.linalg.inv(found.homography))[0] + 0.5
-    return np.asarray(found.homography @ enlargement(view_size / _size(first)))
+    return list(map(ImageSequence, output_names([f.resolve().name for f in folders]), folders))
 
 
 def _number(path: Path) -> int:

@@ -36,10 +36,10 @@ def test_links_lead_somewhere(page):
 def test_the_python_snippets_run(tmp_path):
     snippets = [
         block
-        for page in ("training", "commands", "targets")
+        for page in ("training", "commands", "targets", "descriptors")
         for block in blocks(f"{page}.md", "python")
     ]
-    assert len(snippets) == 4
+    assert len(snippets) == 5
     subprocess.run([sys.executable, "-c", "\n".join(snippets)], cwd=tmp_path, check=True)
 
 

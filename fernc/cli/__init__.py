@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from fernc.cli import bundles, checks, models, targets, training
+from fernc.cli import bundles, checks, evaluation, models, training
 from fernc.cli.output import BAD_INPUT, say
 from fernc.errors import FerncError
 from fernc.version import __version__
@@ -21,8 +21,9 @@ app = typer.Typer(
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": models.demo,
     "train": training.train,
-    "train-target": targets.train_target,
-    "eval": training.evaluate,
+    "train-target": training.train_target,
+    "train-descriptor": training.train_descriptor,
+    "eval": evaluation.evaluate,
     "compile": models.compile,
     "verify": checks.verify,
     "record": checks.record,

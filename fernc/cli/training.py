@@ -1,21 +1,23 @@
-"""The commands that start from labelled photos."""
+"""The commands that train a model."""
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import fernc
-from fernc.cli.options import AsJson, check_model_output
-from fernc.cli.output import say, say_json
+from fernc.cli.evaluation import summary
+from fernc.cli.options import check_model_output
+from fernc.cli.output import say
 from fernc.cli.progress import progress_bar
-from fernc.cli.targets import say_sequence_scores
 from fernc.errors import FerncError
 
-if TYPE_CHECKING:
-    from fernc.train.metrics import Scores
-
+Output = Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")]
+Name = Annotated[str | None, typer.Option(help="By default, the model file's stem.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same model.")]
+Ferns = Annotated[int | None, typer.Option(help="How many ferns.")]
+Bits = Annotated[int | None, typer.Option(help="How many tests a fern.")]
 Folder = Annotated[
     Path,
     typer.Argument(metavar="FOLDER", help="NAME.jpg or NAME.png, each beside NAME.mask.png."),
@@ -24,9 +26,9 @@ Folder = Annotated[
 
 def train(
     folder: Folder,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
+    output: Output,
     classes: Annotated[Path | None, typer.Option(help="A file with a class name a line.")] = None,
-    name: Annotated[str | None, typer.Option(help="By default, the model file's stem.")] = None,
+    name: Name = None,
     method: Annotated[
         str | None,
         typer.Option(
@@ -36,9 +38,9 @@ def train(
     quality: Annotated[
         str | None, typer.Option(help="fast, normal or best: trades speed for accuracy.")
     ] = None,
-    ferns: Annotated[int | None, typer.Option(help="How many ferns.")] = None,
-    bits: Annotated[int | None, typer.Option(help="How many tests a fern.")] = None,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same model.")] = 0,
+    ferns: Ferns = None,
+    bits: Bits = None,
+    seed: Seed = 0,
     shifts: Annotated[
         int | None, typer.Option(help="Paper methods: use each fern at this many shifts.")
     ] = None,
@@ -83,43 +85,76 @@ def train(
     say(f"classes: {', '.join(trained.model.classes)}")
     say(f"trained {output} in {time.perf_counter() - start:.1f} s")
     if trained.estimate:
-        say(f"estimate, on pixels held out of a trial run: {_summary(trained.estimate)}")
+        say(f"estimate, on pixels held out of a trial run: {summary(trained.estimate)}")
         say("other scenes will score lower; `fernc eval` measures them")
     else:
         say("there are too few labelled pixels to hold any out for an estimate")
 
 
-def evaluate(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model file or a bundle.")],
-    folder: Annotated[
-        Path, typer.Argument(metavar="FOLDER", help="Photos with masks, or sequences of a target.")
+def train_target(
+    pictures: Annotated[
+        list[Path],
+        typer.Argument(metavar="IMAGE...", help="A picture a target, or a folder of its views."),
     ],
-    errors: Annotated[Path | None, typer.Option(help="Write pictures of the errors here.")] = None,
-    as_json: AsJson = False,
+    output: Output,
+    name: Name = None,
+    method: Annotated[str, typer.Option(help="shortlist, or paper.")] = "shortlist",
+    ferns: Ferns = None,
+    bits: Bits = None,
+    views: Annotated[int, typer.Option(help="How many views to synthesise of a picture.")] = 2500,
+    seed: Seed = 0,
 ) -> None:
-    """Measure a model against the masks or the homographies in a folder."""
-    from fernc.model import keypoints
-    from fernc_runtime.bundle import Bundle
+    """Train a keypoint model that finds posters, packages or objects."""
+    check_model_output(output)
+    start = time.perf_counter()
+    with progress_bar() as listener:
+        trained = fernc.train_target(
+            pictures,
+            name=output.stem if name is None else name,
+            method=method,
+            ferns=ferns,
+            bits=bits,
+            views=views,
+            seed=seed,
+            progress=listener,
+        )
+    fernc.save_model(trained.model, output)
+    say(f"trained {output} in {time.perf_counter() - start:.1f} s")
+    shown = trained.write_pictures(output.with_name(f"{output.stem}.keypoints"))
+    for verdict, path in zip(trained.verdicts, shown, strict=True):
+        say(
+            f"{verdict.target} ({verdict.view}): a {verdict.grade} target, found in "
+            f"{verdict.found:.0%} of trial views; see its {verdict.keypoints} keypoints in {path}"
+        )
+        if verdict.advice:
+            say(f"  {verdict.advice}")
 
-    loaded = model if model.is_dir() else fernc.load_model(model)
-    kind = Bundle.open(loaded).manifest.model.kind if isinstance(loaded, Path) else loaded.KIND
-    if kind == keypoints.KIND:
-        found = fernc.evaluate_targets(loaded, folder, errors=errors)
-        (say_json if as_json else say_sequence_scores)(found)
-        return
-    scores = fernc.evaluate(loaded, folder, errors=errors)
-    if as_json:
-        say_json(scores)
-        return
-    say(_summary(scores))
-    say("\nrows are the true classes, and columns the pixels found as each")
-    width = len(str(max(map(max, scores.confusion)))) + 2
-    numbers = "".join(f"{index:>{width}}" for index in range(len(scores.classes)))
-    say(f"     IoU{numbers}  class")
-    for index, (iou, row) in enumerate(zip(scores.iou, scores.confusion, strict=True)):
-        counts = "".join(f"{count:>{width}}" for count in row)
-        say(f"{'-' if iou is None else f'{iou:.1%}':>8}{counts}  {index} {scores.classes[index]}")
 
-
-def _summary(scores: "Scores") -> str:
-    return f"accuracy {scores.accuracy:.1%}, mean IoU {scores.mean_iou:.1%}"
+def train_descriptor(
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="Any photos, or patches in the Brown layout.")
+    ],
+    output: Output,
+    name: Name = None,
+    form: Annotated[str, typer.Option(help="belid-binary, belid-u or belid-128.")] = "belid-binary",
+    tests: Annotated[int, typer.Option(help="How many tests: a multiple of 32.")] = 512,
+    pairs: Annotated[int, typer.Option(help="The most pairs of patches to learn from.")] = 2**17,
+    seed: Seed = 0,
+) -> None:
+    """Train a box descriptor for matching keypoints."""
+    check_model_output(output)
+    start = time.perf_counter()
+    with progress_bar() as listener:
+        trained = fernc.train_descriptor(
+            folder,
+            name=output.stem if name is None else name,
+            form=form,
+            tests=tests,
+            pairs=pairs,
+            seed=seed,
+            progress=listener,
+        )
+    fernc.save_model(trained.model, output)
+    trained.write_picture(picture := output.with_name(f"{output.stem}.boxes.png"))
+    say(f"trained {output} on {trained.pairs:,} pairs in {time.perf_counter() - start:.1f} s")
+    say(f"see its {len(trained.model.tests.boxes)} boxes and their heat map in {picture}")

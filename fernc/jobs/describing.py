@@ -37,8 +37,8 @@ class Describing:
 
     def frame(self, photo: Pixels) -> Callable[[], object]:
         rows = _scattered(photo) if self._rows is None else self._rows
-        self._descriptor.upload(photo)
-        return lambda: self._descriptor.describe_uploaded(rows)
+        self._descriptor.set_image(photo)
+        return lambda: self._descriptor.describe_more(rows)
 
     def close(self) -> None:
         self._descriptor.close()

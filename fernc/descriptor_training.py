@@ -1,0 +1,108 @@
+"""`train-descriptor`: from photos, or a set of patches, to a box descriptor."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from fernc.drawing import boxes_and_heat_map
+from fernc.errors import FerncError
+from fernc.files import PathName
+from fernc.images import as_photo, shrunk, some_photos_in, write_png
+from fernc.model.checks import Integers
+from fernc.model.descriptor import MAX_TESTS, DescriptorModel
+from fernc.progress import Listener, Progress
+from fernc.reference.corners import luma_of
+from fernc.reference.kernels import in_parallel
+from fernc.train.descriptor import brown
+from fernc.train.descriptor.method import (
+    BINARY,
+    FORMS,
+    PROJECTED,
+    PROJECTED_LENGTH,
+    photo_pairs,
+    train_tests,
+)
+from fernc.train.descriptor.pairs import BATCH, Pairs, collected
+from fernc.train.descriptor.search import candidate_boxes
+from fernc_runtime.bundle import Pixels
+
+_MOST_PAIRS = 2**18
+_MOST_PHOTOS = 300
+_LARGEST_SIDE = 1400
+
+Photos = PathName | Sequence[Pixels | PathName]
+
+
+@dataclass(frozen=True)
+class TrainedDescriptor:
+    """`picture` shows the chosen boxes, and how much weight lies on each part of the patch."""
+
+    model: DescriptorModel
+    pairs: int
+    picture: Pixels = field(repr=False)
+
+    def write_picture(self, path: PathName) -> None:
+        write_png(path, self.picture)
+
+
+def train_descriptor(
+    photos: Photos,
+    *,
+    name: str = "descriptor",
+    form: str = BINARY,
+    tests: int = 512,
+    pairs: int = 2**17,
+    seed: int = 0,
+    progress: Listener | None = None,
+) -> TrainedDescriptor:
+    """`photos` is a folder of photos, a patch set in the Brown layout, or a list of photos.
+
+    `pairs` is the most pairs of patches to learn from.
+    """
+    _check(form, tests, pairs, seed)
+    random, boxes = np.random.default_rng(seed), candidate_boxes()
+    gathering, choosing = Progress(progress).split([1, 2])
+    found = collected(_sources(photos, boxes, seed, random), len(boxes), pairs, gathering)
+    if not len(found):
+        place = photos if isinstance(photos, str | PathLike) else "the photos"
+        raise FerncError(
+            f"{place}: found fewer than {BATCH} pairs of patches",
+            "training needs photos with sharp detail, of 200 pixels a side or more",
+        )
+    chosen, weights = train_tests(found, boxes, form, tests, random, choosing)
+    model = DescriptorModel(name=name, tests=chosen)
+    return TrainedDescriptor(model, len(found), boxes_and_heat_map(model.tests, weights))
+
+
+def _sources(
+    photos: Photos, boxes: Integers, seed: int, random: np.random.Generator
+) -> Iterator[Pairs]:
+    if isinstance(photos, str | PathLike):
+        if brown.sheets_in(Path(photos)):
+            return brown.patch_pairs(Path(photos), boxes, random)
+        photos = some_photos_in(photos)
+    if not len(photos):
+        raise FerncError("found no photos to train on")
+    chosen = [photos[index] for index in random.permutation(len(photos))[:_MOST_PHOTOS]]
+    return photo_pairs(list(in_parallel(_grey, chosen)), boxes, seed)
+
+
+def _grey(photo: Pixels | PathName) -> Pixels:
+    return luma_of(np.ascontiguousarray(shrunk(as_photo(photo), _LARGEST_SIDE)))
+
+
+def _check(form: str, tests: int, pairs: int, seed: int) -> None:
+    if form not in FORMS:
+        raise FerncError(f"there is no form {form!r}", f"choose from {', '.join(FORMS)}")
+    least = PROJECTED_LENGTH if form == PROJECTED else 32
+    if tests % 32 or not least <= tests <= MAX_TESTS:
+        raise FerncError(
+            f"tests: found {tests}, expected a multiple of 32 from {least} to {MAX_TESTS}"
+        )
+    if not BATCH <= pairs <= _MOST_PAIRS:
+        raise FerncError(f"pairs: found {pairs}, expected {BATCH} to {_MOST_PAIRS}")
+    if seed < 0:
+        raise FerncError(f"seed: found {seed}, expected 0 or more")

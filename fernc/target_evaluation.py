@@ -1,0 +1,110 @@
+"""`eval` for keypoint models: how well they place targets in sequences."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from fernc.detector import FOUND_WITHIN, UNIT_SQUARE, Detection, Fitter, enlargement, projected
+from fernc.drawing import with_detections
+from fernc.errors import FerncError
+from fernc.files import PathName
+from fernc.images import write_png
+from fernc.model.keypoints import Keypoints
+from fernc.model.kinds import Model
+from fernc.reference.keypoints import evaluate
+from fernc.sequences import sequences_in
+from fernc.stored_models import integer_model_of
+from fernc_runtime.bundle import Pixels
+
+_GRID = 20
+
+
+@dataclass(frozen=True)
+class FrameScore:
+    """`target` is the model's target that the sequence shows, if any, and `others` any more found.
+
+    `error` is the mean miss in pixels over the target's visible part, or None if it was not found.
+    """
+
+    sequence: str
+    frame: int
+    target: str | None
+    error: float | None
+    inliers: int
+    others: list[str]
+
+
+@dataclass(frozen=True)
+class SequenceScores:
+    """`found` of the `pairs` that show a target were placed within 3 pixels."""
+
+    pairs: int
+    found: int
+    other_detections: int
+    frames: list[FrameScore]
+
+
+def evaluate_targets(
+    model: Model | PathName, folder: PathName, *, errors: PathName | None = None
+) -> SequenceScores:
+    """Scores the sequences in or below `folder`: `img1`, and each `imgK` with its `H1toK.txt`.
+
+    With `errors`, writes each frame there with its detections drawn.
+    """
+    keypoints, classes = integer_model_of(model)
+    if not isinstance(keypoints, Keypoints):
+        raise FerncError("only a keypoint model finds targets, and this is another kind")
+    fitter = Fitter(classes, keypoints.views)
+
+    def detect(photo: Pixels) -> list[Detection]:
+        return fitter.search(photo, lambda frame: evaluate(keypoints, frame))
+
+    scores = []
+    for sequence in sequences_in(folder):
+        name, first = sequence.name, sequence.first()
+        own = next((found for found in detect(first) if _fills(found, first)), None)
+        for number, photo, truth in sequence.frames():
+            detections = detect(photo)
+            hit = next((found for found in detections if own and found.index == own.index), None)
+            score = FrameScore(
+                name,
+                number,
+                target=own.target if own else None,
+                error=visible_error(_from_first(hit, first), truth, first, photo) if hit else None,
+                inliers=hit.inliers if hit else 0,
+                others=[found.target for found in detections if found is not hit],
+            )
+            scores.append(score)
+            if errors is not None:
+                picture = with_detections(photo, detections, classes)
+                write_png(Path(errors, f"{name}-{number}.png"), picture)
+    return SequenceScores(
+        pairs=sum(score.target is not None for score in scores),
+        found=sum(score.error is not None and score.error < FOUND_WITHIN for score in scores),
+        other_detections=sum(len(score.others) for score in scores),
+        frames=scores,
+    )
+
+
+def visible_error(found: np.ndarray, truth: np.ndarray, first: Pixels, frame: Pixels) -> float:
+    """Over those points of a grid on `first` that land in the frame, where the truth holds."""
+    grid = np.indices((_GRID, _GRID)).reshape(2, -1).T / (_GRID - 1) * (_size(first) - 1)
+    landed = projected(grid, truth)
+    visible = ((landed >= 0) & (landed < _size(frame))).all(axis=1)
+    misses = np.linalg.norm(projected(grid, found) - landed, axis=1)
+    return float((misses[visible] if visible.any() else misses).mean())
+
+
+def _size(photo: Pixels) -> np.ndarray:
+    return np.array(photo.shape[1::-1])
+
+
+def _fills(found: Detection, photo: Pixels) -> bool:
+    return bool(np.abs(found.corners / _size(photo) - UNIT_SQUARE).max() < 0.1)
+
+
+def _from_first(found: Detection, first: Pixels) -> np.ndarray:
+    """The model may have been trained on `img1` at another size."""
+    view_size = projected(found.corners[2:3], np.linalg.inv(found.homography))[0] + 0.5
+    return np.asarray(found.homography @ enlargement(view_size / _size(first)))

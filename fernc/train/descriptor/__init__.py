@@ -1,0 +1,1 @@
+"""Trains box descriptors: BELID, and its binary form."""
