@@ -9,29 +9,51 @@ from fernc.model.decision import palette
 PACK_FILE = "model.fernc"
 PLAYER_FILE = "player.js"
 _IMPORT_OR_COMMENT = re.compile(rb"^(import .*;| *//.*| */\*\*.*\*/)\r?\n", re.MULTILINE)
-_GENERATED = ("package.json", "index.js", "index.d.ts", "index.html")
-_FOR_CLASSES = ("demo/classes.js",)
-_FOR_TARGETS = ("demo/targets.js", "detector.js", "detector.d.ts")
+# By the class that a model's own extends: its camera page's scene, and the sources that it needs.
+_SCENES = {"Player": "Classes", "Detector": "Targets", "Describer": "Matches"}
+_SOURCES = {
+    "Player": (),
+    "Detector": ("detector.js", "detector.d.ts"),
+    "Describer": ("describer.js", "describer.d.ts"),
+}
+_COMMON_SOURCES = ("player.d.ts", "demo/demo.css", "demo/demo.js")
 
 
 def files(model: HostModel) -> dict[str, bytes]:
+    scene = _SCENES[model.base]
+    values = {
+        "package": "-".join([*model.words, "model"]),
+        "constants": ["_".join(words).upper() for words in model.class_words],
+        "legend": _legend(model) if model.gives_labels else None,
+        "scene": scene,
+    }
+    templates = {
+        "package.json": "package.json",
+        "index.js": "index.js",
+        "index.d.ts": "describer.d.ts" if model.descriptor else "index.d.ts",
+        "index.html": f"{scene.lower()}.html",
+    }
+    generated = {
+        name: model.render(f"web/{template}", **values) for name, template in templates.items()
+    }
+    if model.base == "Detector":
+        generated["fit.js"] = model.render("web/fit.js", fit=model.detection_source(JAVASCRIPT))
+    if not model.gives_labels:
+        lists = model.keypoint_source(JAVASCRIPT)
+        generated["keypoints.js"] = model.render("web/keypoints.js", lists=lists)
+    sources = player_sources("web")
+    wanted = (*_COMMON_SOURCES, *_SOURCES[model.base], f"demo/{scene.lower()}.js")
+    copied = {name: sources[name] for name in wanted}
+    return copied | generated | {PLAYER_FILE: _player(model), PACK_FILE: model.pack(["rgb"])}
+
+
+def _legend(model: HostModel) -> list[tuple[str, str]]:
+    """Each class's name and CSS colour."""
     colours = [
         f"#{bytes(colour[:3]).hex()}" if colour[3] else "transparent"
         for colour in palette(model.classes).tolist()
     ]
-    values = {
-        "package": "-".join([*model.words, "model"]),
-        "constants": ["_".join(words).upper() for words in model.class_words],
-        "legend": list(zip(model.classes, colours, strict=True)),
-    }
-    generated = {name: model.render(f"web/{name}", **values) for name in _GENERATED}
-    if model.views:
-        generated["fit.js"] = model.render("web/fit.js", fit=model.detection_source(JAVASCRIPT))
-    left_out = ("player/", *(_FOR_CLASSES if model.views else _FOR_TARGETS))
-    copied = {
-        name: data for name, data in player_sources("web").items() if not name.startswith(left_out)
-    }
-    return copied | generated | {PLAYER_FILE: _player(model), PACK_FILE: model.pack(["rgb"])}
+    return list(zip(model.classes, colours, strict=True))
 
 
 def _player(model: HostModel) -> bytes:

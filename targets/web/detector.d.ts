@@ -40,6 +40,12 @@ export class Detector extends Player {
    */
   detect(): readonly Detection[];
 
+  /**
+   * Waits for the last frame's keypoints: x, y, size and angle for each, as a describer takes them.
+   * Later calls overwrite the numbers: copy what you keep.
+   */
+  keypoints(): Float32Array;
+
   /** The camera's focal lengths and principal point, in pixels of the frame as rotated. */
   setIntrinsics(fx: number, fy: number, cx: number, cy: number): void;
 }

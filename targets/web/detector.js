@@ -1,5 +1,6 @@
 // A player whose result is a list of matches, from which it finds targets. detector.d.ts documents it.
 import * as fit from "./fit.js";
+import { DETECTOR_SLOTS, KEYPOINT_FIELDS, decodeKeypoints } from "./keypoints.js";
 import { FerncError, Player } from "./player.js";
 
 export class Detector extends Player {
@@ -13,6 +14,8 @@ export class Detector extends Player {
   #present = [];
   #intrinsics = null;
   #isFitted = false;
+  #keypointRecords = null;
+  #keypoints = new Float32Array(KEYPOINT_FIELDS * DETECTOR_SLOTS);
 
   /** The pack does not list the views, so the model's class does. */
   constructor(pack, options) {
@@ -57,6 +60,14 @@ export class Detector extends Player {
     return this.#present;
   }
 
+  keypoints() {
+    this.checkFrame();
+    this.runRoutine("keypoints");
+    this.#keypointRecords = this.readTexture("keypoints", this.#keypointRecords);
+    const count = decodeKeypoints(this.#keypointRecords, this.#keypoints);
+    return this.#keypoints.subarray(0, KEYPOINT_FIELDS * count);
+  }
+
   #fit(result) {
     fit.detect(
       result,
@@ -83,7 +94,7 @@ export class Detector extends Player {
     detection.inliers = inliers;
     detection.matches = this.#pairs.subarray(first, first + fit.PAIR_FIELDS * inliers);
     for (let at = 0; at < 9; at++) homography[at] = this.#found[record + fit.FOUND_HOMOGRAPHY + at];
-    projectCorners(homography, view, detection.corners);
+    fit.projectCorners(homography, view.width, view.height, detection.corners);
     if (this.#intrinsics) {
       const { fx, fy, cx, cy } = this.#intrinsics;
       fit.solvePose(homography, fx, fy, cx, cy, pose);
@@ -105,15 +116,4 @@ function createTarget(target, index) {
     pose: null,
   };
   return { detection, pose: new Float64Array(12) };
-}
-
-/** Pixel centres are whole numbers, so a view's edges lie half a pixel outside them. */
-function projectCorners(h, { width, height }, corners) {
-  for (let corner = 0; corner < 4; corner++) {
-    const x = (corner === 1 || corner === 2 ? width : 0) - 0.5;
-    const y = (corner >= 2 ? height : 0) - 0.5;
-    const depth = h[6] * x + h[7] * y + h[8];
-    corners[2 * corner] = (h[0] * x + h[1] * y + h[2]) / depth;
-    corners[2 * corner + 1] = (h[3] * x + h[4] * y + h[5]) / depth;
-  }
 }

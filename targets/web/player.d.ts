@@ -53,7 +53,7 @@ export class Player {
   /** The frame's size, after rotation. It is 0 while there is no result. */
   readonly width: number;
   readonly height: number;
-  /** The result's size: the frame's for a model that labels pixels, and fixed for a detector. */
+  /** The result's size: the frame's for a model that labels pixels, and otherwise fixed. */
   readonly resultWidth: number;
   readonly resultHeight: number;
   /** RGBA with row 0 at the top: R is the label and G the confidence. Sample it, do not alter it. */
@@ -97,4 +97,14 @@ export class Player {
 
   /** Frees every GL object. The player cannot be used again. */
   release(): void;
+
+  /** Whether `process` only imports the picture, and leaves the routine `frame` to a subclass. */
+  protected static readonly DEFERS_FRAME: boolean;
+  /** Replaces a whole table, until a self-test, a timing or a lost context restores the pack's. */
+  protected writeTable(name: string, texels: Bytes): void;
+  protected runRoutine(name: string): void;
+  /** Waits for a texture as RGBA, in a new array if none is given. */
+  protected readTexture(name: string, into?: Bytes): Bytes;
+  /** Throws unless there is a processed frame. */
+  protected checkFrame(): void;
 }

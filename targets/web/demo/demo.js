@@ -1,5 +1,5 @@
 // The camera page: the live overlay, and what this device makes of the model.
-// A scene (classes.js or targets.js) draws each frame, and now and then gives the legend's figures.
+// A scene (classes.js, targets.js or matches.js) draws each frame, and gives the legend's figures.
 
 const SIZE = { width: 640, height: 480 };
 const REPORT_INTERVAL_MS = 500;
@@ -68,7 +68,7 @@ async function playFrames(model, scene, video) {
   let since = performance.now();
   for (;;) {
     await new Promise((resolve) => video.requestVideoFrameCallback(resolve));
-    model.smoothing = element("smoothing").valueAsNumber;
+    model.smoothing = element("smoothing")?.valueAsNumber ?? 0;
     const start = performance.now();
     if (!scene.draw(video, element("mirror").checked)) continue;
     frames++;

@@ -3,6 +3,7 @@ import { adler32 } from "./pack.js";
 
 /** The first thing wrong with the goldens' results, or "". */
 export function findFault(engine, goldens) {
+  engine.restoreTables();
   for (const [index, golden] of goldens.entries()) {
     const { width, height, data, checksum } = golden;
     engine.importImage(golden, width, height);
@@ -25,6 +26,7 @@ export function timeFrame(engine, golden, width, height) {
     const row = (y % golden.height) * rowSize;
     for (let x = 0; x < 3 * width; x++) data[at++] = golden.data[row + (x % rowSize)];
   }
+  engine.restoreTables();
   engine.importImage({ data }, width, height);
   return medianMs(() => {
     engine.run("frame");

@@ -22,6 +22,7 @@ export class Engine {
   #programs;
   #surfaces;
   #passes = new Map();
+  #writtenTables = new Set();
   #source = null;
   #appSampling = [...EXACT_SAMPLING];
   #pixel = new Uint8Array(4);
@@ -70,6 +71,18 @@ export class Engine {
     else source.uploadElement(input);
     this.#source = source.texture;
     this.run("import_rgb");
+  }
+
+  write(name, texels) {
+    const table = this.surface(name);
+    table.write(texels);
+    this.#writtenTables.add(table);
+  }
+
+  /** Undoes every write(). */
+  restoreTables() {
+    for (const table of this.#writtenTables) table.write(table.layout.texels);
+    this.#writtenTables.clear();
   }
 
   run(name) {

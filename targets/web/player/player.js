@@ -9,6 +9,8 @@ const ROTATIONS = [0, 90, 180, 270];
 const HAVE_CURRENT_DATA = 2;
 
 export class Player {
+  static DEFERS_FRAME = false;
+
   selfTestFailure = "";
 
   #pack;
@@ -102,7 +104,7 @@ export class Player {
     try {
       const engine = this.#enter();
       engine.importImage(input, width, height, turns, mirror);
-      engine.run("frame");
+      if (!this.constructor.DEFERS_FRAME) engine.run("frame");
       const isSameSize = engine.width === lastWidth && engine.height === lastHeight;
       engine.historyWeight = this.#hasHistory && isSameSize ? weight : 0;
       if (weight) engine.run("smooth");
@@ -134,8 +136,7 @@ export class Player {
     const size = 4 * this.resultWidth * this.resultHeight;
     const pixels = into ?? (this.#pixels = reused(this.#pixels, size));
     checkRoom(pixels, size);
-    this.#mustRun(readResult, pixels);
-    return pixels;
+    return this.readTexture("result", pixels);
   }
 
   readLabels(into) {
@@ -179,6 +180,22 @@ export class Player {
     if (this.#ownsCanvas) this.gl.getExtension("WEBGL_lose_context")?.loseContext();
   }
 
+  writeTable(name, texels) {
+    this.#mustRun(engineWrite, name, texels);
+  }
+
+  runRoutine(name) {
+    this.#mustRun(engineRun, name);
+  }
+
+  readTexture(name, into) {
+    return this.#mustRun(engineRead, name, into);
+  }
+
+  checkFrame() {
+    if (!this.#hasResult) throw new FerncError("state", "there is no frame: process one first");
+  }
+
   #onContextLost = (event) => {
     event.preventDefault(); // or the browser never restores it
     this.#forgetEngine();
@@ -208,10 +225,10 @@ export class Player {
   }
 
   /** For calls that owe an answer, and so cannot be skipped as a frame can. */
-  #mustRun(action, argument) {
+  #mustRun(action, first, second) {
     if (!this.#isRunning()) throw new FerncError("state", "the player is paused or has no context");
     try {
-      const answer = action(this.#enter(), argument);
+      const answer = action(this.#enter(), first, second);
       if (!this.gl.isContextLost()) return answer;
     } catch (error) {
       if (!this.gl.isContextLost()) throw error;
@@ -222,9 +239,10 @@ export class Player {
   }
 }
 
-function readResult(engine, pixels) {
-  engine.read("result", pixels);
-}
+// Closures in their place would be allocated in every frame.
+const engineWrite = (engine, name, texels) => engine.write(name, texels);
+const engineRun = (engine, name) => engine.run(name);
+const engineRead = (engine, name, into) => engine.read(name, into);
 
 function createCanvas() {
   return globalThis.document?.createElement("canvas") ?? new OffscreenCanvas(1, 1);
@@ -234,7 +252,7 @@ function reused(bytes, size) {
   return bytes?.length === size ? bytes : new Uint8Array(size);
 }
 
-function badInput(found, expected) {
+export function badInput(found, expected) {
   return new FerncError("input", `found ${found}, expected ${expected}`);
 }
 

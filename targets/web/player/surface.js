@@ -34,6 +34,12 @@ export class Surface {
     return Math.max(side(frameWidth, stride[0], pad[0]), height);
   }
 
+  /** Replaces all of a table, whose size does not depend on the frame's. */
+  write(texels) {
+    this.bindFor(0, 0);
+    this.uploadBytes(texels, this.width, this.height);
+  }
+
   uploadBytes(data, width, height) {
     const gl = this.#gl;
     const format = data.length === 3 * width * height ? gl.RGB : gl.RGBA;

@@ -10,7 +10,7 @@ from fernc.backends.chromium import launch, serving
 from fernc.model.texture import TextureModel
 from tests.hosts.every_host import PHOTO
 from tests.hosts.web.pages import HERE, Site, write_clip
-from tests.models import random_fields
+from tests.models import random_descriptor, random_fields
 from tests.posters import trained
 
 
@@ -27,6 +27,13 @@ def posters(tmp_path_factory):
     """A keypoint bundle."""
     folder = tmp_path_factory.mktemp("posters")
     return fernc.compile(trained().model, folder, targets=["web"]).bundle
+
+
+@pytest.fixture(scope="package")
+def bits(tmp_path_factory):
+    """A binary descriptor's bundle."""
+    folder = tmp_path_factory.mktemp("bits")
+    return fernc.compile(random_descriptor(), folder, targets=["web"]).bundle
 
 
 @pytest.fixture(scope="package")

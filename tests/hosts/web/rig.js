@@ -1,7 +1,7 @@
 // What the tests' scripts share: moving pixels, playing an app's part, and watching GL.
 
 export async function modelClass(folder) {
-  return Object.values(await import(`${folder}index.js`)).find((each) => each.Class);
+  return Object.values(await import(`${folder}index.js`)).find((each) => each.NAME);
 }
 
 export async function download({ name, width, height }) {

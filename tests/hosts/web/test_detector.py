@@ -153,11 +153,14 @@ def test_misuse_is_named(site, posters, road):
     body = """const model = await Model.open();
         return Promise.all([
             () => model.detect(),
+            () => model.keypoints(),
             () => model.setIntrinsics(0, 400, 160, 120),
             () => model.setIntrinsics(400, 400),
             () => Model.open({ pack }),
         ].map(rig.failure));"""
-    early, flat, short, other = site.run(posters, body, pack=f"{site.host(road)}model.fernc")
+    pack = f"{site.host(road)}model.fernc"
+    early, frameless, flat, short, other = site.run(posters, body, pack=pack)
+    assert frameless.startswith("FerncError state: there is no frame")
     assert early.startswith("FerncError state: there is no result")
     assert flat.startswith("FerncError input: found intrinsics of 0, 400")
     assert short.startswith("FerncError input")
@@ -172,11 +175,28 @@ def test_the_guide_s_snippet_finds_the_targets(site, posters):
     assert site.run(posters, body, video=BOTH[0]) == [[name, 8, 12] for name in NAMES]
 
 
-def test_only_a_keypoint_bundle_has_the_detector(posters, road):
+def test_the_guide_s_snippet_describes_python_s_keypoints(site, posters, bits):
+    body = f"""const PostersModel = Model, BelidModel = await rig.modelClass(describing);
+        let used;
+        const use = (...arrays) => (used = arrays.map((each) => [...each]));
+        {snippet("Descriptors")}
+        return used;"""
+    keypoints, rows = site.run(posters, body, video=ONE, describing=site.host(bits))
+    with fernc.Detector(posters.folder, "cpu") as detector:
+        wanted = detector.keypoints(ONE)
+    assert len(wanted) > 100
+    assert_array_equal(keypoints, wanted.ravel())
+    assert_array_equal(rows, fernc.Descriptor(bits, scale=1).describe(ONE, wanted).ravel())
+
+
+def test_a_bundle_has_only_its_own_kind_s_files(posters, road, bits):
     def names(bundle):
         return {path.name for path in (bundle.folder / "web").rglob("*.*")}
 
-    assert names(posters) - names(road) == {"detector.js", "detector.d.ts", "fit.js", "targets.js"}
+    detector = {"detector.js", "detector.d.ts", "fit.js", "keypoints.js", "targets.js"}
+    describer = {"describer.js", "describer.d.ts", "keypoints.js", "matches.js"}
+    assert names(posters) - names(road) == detector
+    assert names(bits) - names(road) == describer
 
 
 def test_the_demo_page_pins_a_picture_steadily_onto_each_target(site, posters):
@@ -211,5 +231,6 @@ def test_the_webgl_back_end_verifies_and_detects(posters):
         fernc.Detector(posters.folder, "cpu") as on_cpu,
     ):
         (found,), (wanted,) = in_browser(ONE), on_cpu(ONE)
+        assert_array_equal(in_browser.keypoints(ONE), on_cpu.keypoints(ONE))
     assert found.target == NAMES[1]
     assert_array_equal(found.homography, wanted.homography)

@@ -18,9 +18,11 @@ ROOT = Path(__file__).parents[3]
 PAGE = '<!doctype html><script type="module" src="./main.js"></script>'
 MAIN = """import { RoadModel } from "road-model";
 import { PostersModel } from "posters-model";
+import { RandomModel } from "random-model";
 import * as awkward from "awkward";
 
-const models = [RoadModel, PostersModel, Object.values(awkward).find((each) => each.Class)];
+const AwkwardModel = Object.values(awkward).find((each) => each.Class);
+const models = [RoadModel, PostersModel, RandomModel, AwkwardModel];
 window.outcome = Promise.all(models.map(async (Model) => (await Model.open()).selfTest()))
   .catch((error) => error.message);
 """
@@ -32,15 +34,17 @@ def run(folder, *command):
 
 
 @pytest.fixture(scope="module")
-def app(road, posters, tmp_path_factory):
-    """An app that has installed three models' packages, as the guide says."""
+def app(road, posters, bits, tmp_path_factory):
+    """An app that has installed four models' packages, as the guide says."""
     folder = tmp_path_factory.mktemp("app")
     shutil.copytree(road.folder, folder / "road")
     shutil.copytree(posters.folder, folder / "posters")
+    shutil.copytree(bits.folder, folder / "bits")
     fernc.compile(MODELS["awkward"](), folder / "awkward", targets=["web"])
     (folder / "package.json").write_text('{"type": "module"}')
     install = snippet("With npm and Vite", "sh").split()
-    run(folder, *install, "awkward@file:awkward/web", "./posters/web", "--offline", "--no-audit")
+    others = ["awkward@file:awkward/web", "./posters/web", "./bits/web"]
+    run(folder, *install, *others, "--offline", "--no-audit")
     (folder / "index.html").write_text(PAGE)
     (folder / "main.js").write_text(MAIN)
     return folder
@@ -74,7 +78,7 @@ def test_the_sources_and_what_is_generated_pass_eslint(app, node_tools, tool):
     folder = node_tools / "linted"
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(ROOT / "targets" / "web", folder / "sources")
-    for name in ("road", "awkward", "posters"):
+    for name in ("road", "awkward", "posters", "bits"):
         shutil.copytree(app / name / "web", folder / name)
     for path in (HERE / "eslint.config.js", HERE / "rig.js", ROOT / "fernc/backends/webgl.js"):
         shutil.copy(path, folder)
@@ -107,18 +111,18 @@ def test_the_player_is_at_most_10_kb_gzipped(road):
     assert len(gzip.compress((road.folder / "web/player.js").read_bytes())) <= 10_000
 
 
-def test_vite_builds_an_app_with_three_models(app, tool, site):
+def test_vite_builds_an_app_with_four_models(app, tool, site):
     run(app, tool("vite"), "build", "--base=./")
-    assert outcome(site, site.publish(app / "dist", "built") + "index.html") == [True] * 3
+    assert outcome(site, site.publish(app / "dist", "built") + "index.html") == [True] * 4
 
 
 def test_vite_s_dev_server_needs_the_setting_that_the_error_names(app, tool, site):
     with dev_server(tool("vite"), app) as address:
         assert "optimizeDeps.exclude" in outcome(site, address)
         site.fresh()
-    packages = '"road-model", "posters-model", "awkward"'
+    packages = '"road-model", "posters-model", "random-model", "awkward"'
     config = snippet("With npm and Vite").replace('"road-model"', packages)
     (app / "vite.config.js").write_text(config)
     with dev_server(tool("vite"), app) as address:
-        assert outcome(site, address) == [True] * 3
+        assert outcome(site, address) == [True] * 4
         site.fresh()

@@ -1,4 +1,5 @@
 import { PostersModel, type Detection } from "posters-model";
+import { RandomModel } from "random-model";
 import { FerncError, RoadModel, type Rotation } from "road-model";
 
 export async function use(video: HTMLVideoElement, gl: WebGL2RenderingContext, turn: Rotation) {
@@ -28,4 +29,14 @@ export async function find(video: HTMLVideoElement) {
   // @ts-expect-error: only a keypoint model detects
   (await RoadModel.open()).detect();
   return [name, found[0].corners[7], PostersModel.VIEWS[0].width];
+}
+
+export async function describe(detector: PostersModel) {
+  const model = await RandomModel.open();
+  const rows: Uint8Array = model.describe(detector.keypoints());
+  // @ts-expect-error: a binary model gives bytes
+  const floats: Float32Array = model.describe(new Float32Array(8), 1, 6);
+  // @ts-expect-error: only for subclasses
+  model.runRoutine("frame");
+  return [rows, floats, RandomModel.LENGTH, RandomModel.IS_BINARY];
 }
