@@ -1,7 +1,9 @@
 // The page's half of webgl.py. It drives the web host's engine one step at a time.
+// The engine is the bundle's own, which an earlier version of fernc may have written.
 import { Engine, createContext, medianMs, parsePack, rendererName } from "./web/player.js";
 
-let gl, pack, engine, lastStep;
+let gl, pack, engine;
+let recordedSteps = null;
 
 async function download(name) {
   const response = await fetch(name);
@@ -9,7 +11,7 @@ async function download(name) {
 }
 
 function step(action) {
-  lastStep = action;
+  recordedSteps?.push(action);
   action();
 }
 
@@ -38,6 +40,11 @@ const commands = {
     });
   },
 
+  async write(table) {
+    const texels = await download("pixels");
+    step(() => engine.write(table, texels));
+  },
+
   run(routine) {
     drawAll(engine.routine(routine));
   },
@@ -55,8 +62,15 @@ const commands = {
     return [height * layers, width, 4];
   },
 
+  record() {
+    recordedSteps = [];
+  },
+
+  /** Times all the steps since record() as one. */
   repeat(seconds) {
-    return medianMs(lastStep, 1000 * seconds);
+    const steps = recordedSteps;
+    recordedSteps = null;
+    return medianMs(() => steps.forEach((action) => action()), 1000 * seconds);
   },
 };
 

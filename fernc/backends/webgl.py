@@ -78,7 +78,9 @@ class WebGlPlayer:
         shape = self._call("read", texture)
         return np.frombuffer(self._files.pop(_PIXELS), np.uint8).reshape(shape).copy()
 
-    def repeat_ms(self, seconds: float) -> float:
+    def repeat_ms(self, call: Callable[[], object], seconds: float) -> float:
+        self._call("record")
+        call()
         return float(self._call("repeat", seconds))
 
     def close(self) -> None:

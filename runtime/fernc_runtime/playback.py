@@ -39,8 +39,8 @@ class SteppingPlayback(Playback, Protocol):
 class RemotePlayback(Playback, Protocol):
     """A player in another process, which times itself so that the journey there is not counted."""
 
-    def repeat_ms(self, seconds: float) -> float:
-        """The median time of the last upload, run or read, repeated for about this long."""
+    def repeat_ms(self, call: Callable[[], object], seconds: float) -> float:
+        """The median time of all the steps that `call` makes, repeated for about this long."""
 
 
 def play(player: Playback, image: Pixels) -> Pixels:
@@ -88,8 +88,7 @@ def median_ms(action: Callable[[], object], seconds: float = 0.5, at_least: int 
 
 
 def call_ms(player: Playback, call: Callable[[], object], seconds: float) -> float:
-    """The median time that `player` spends on `call`, which is one upload, run or read."""
+    """The median time of `call`. A remote player counts its own steps, and no work between them."""
     if isinstance(player, RemotePlayback):
-        call()
-        return player.repeat_ms(seconds)
+        return player.repeat_ms(call, seconds)
     return median_ms(call, seconds)

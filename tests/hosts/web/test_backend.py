@@ -1,14 +1,18 @@
 import json
 import sys
+from contextlib import closing
 
 import pytest
 from numpy.testing import assert_array_equal
 
 import fernc
+from fernc.backends import open_player
 from fernc.backends.chromium import DRIVERS
 from fernc.errors import FerncError
+from fernc_runtime.playback import call_ms, play
 from tests.hosts.every_host import PHOTO, resealed
 from tests.hosts.web.pages import result_of
+from tests.models import noise, scattered_keypoints
 
 
 def test_verify_passes_on_mesa_while_another_player_is_open(
@@ -32,6 +36,21 @@ def test_bench_times_each_step(road, cli):
     )
     assert timing["backend"] == "webgl"
     assert timing["median_ms"] > 0
+
+
+def test_a_call_s_time_is_that_of_all_its_steps_and_no_earlier_ones(bits):
+    with closing(open_player(bits, "webgl")) as player:
+        photo = noise(640, 480)
+        whole = call_ms(player, lambda: play(player, photo), seconds=0.05)
+        assert whole > 3 * call_ms(player, player.read, seconds=0.05)
+
+
+def test_a_descriptor_verifies_and_describes(bits):
+    assert fernc.verify(bits.folder, backend="webgl").failures == []
+    keypoints = scattered_keypoints(2100, PHOTO.shape[1::-1])
+    with fernc.Descriptor(bits, "webgl") as in_browser:
+        rows = in_browser.describe(PHOTO, keypoints)
+    assert_array_equal(rows, fernc.Descriptor(bits).describe(PHOTO, keypoints))
 
 
 def test_a_shader_that_the_bundle_s_own_host_refuses_fails_verification(bundle):
