@@ -72,10 +72,7 @@ public final class Detection {
     /** Takes the homography at {@code start}, for a view of this size. */
     void place(double[] numbers, int start, int width, int height) {
         System.arraycopy(numbers, start, homography, 0, homography.length);
-        placeCorner(0, -0.5, -0.5);
-        placeCorner(1, width - 0.5, -0.5);
-        placeCorner(2, width - 0.5, height - 0.5);
-        placeCorner(3, -0.5, height - 0.5);
+        Fit.projectCorners(homography, width, height, corners);
     }
 
     void setMatches(double[] pairs, int first, int count) {
@@ -95,11 +92,5 @@ public final class Detection {
             pose = new double[12];
         }
         Fit.solvePose(homography, fx, fy, cx, cy, pose);
-    }
-
-    private void placeCorner(int corner, double x, double y) {
-        double depth = homography[6] * x + homography[7] * y + homography[8];
-        corners[2 * corner] = (homography[0] * x + homography[1] * y + homography[2]) / depth;
-        corners[2 * corner + 1] = (homography[3] * x + homography[4] * y + homography[5]) / depth;
     }
 }
