@@ -1,4 +1,4 @@
-"""The bundle's `android/` folder: a Gradle library module, with a sample app inside it."""
+"""The bundle's `android/` folder: a Gradle library module, and any sample app inside it."""
 
 import json
 from pathlib import PurePosixPath
@@ -8,7 +8,6 @@ from fernc.hosts import portable
 from fernc.hosts.host_model import HostModel, player_sources
 
 _PLAYER_PACKAGE = b"package fernc.player;"
-_DETECTOR_FOLDER = "detector/"
 
 
 def files(model: HostModel) -> dict[str, bytes]:
@@ -21,26 +20,49 @@ def files(model: HostModel) -> dict[str, bytes]:
     def render(template: str, **values: object) -> bytes:
         return model.render(f"android/{template}", package=package, **values)
 
-    heading = f"// {model.notice}\npackage {package};".encode()
+    stub = render(f"stubs/{model.base}.java", asset=asset, literal=_literal)
     java = {
-        PurePosixPath(path).name: source.replace(_PLAYER_PACKAGE, heading)
-        for path, source in player_sources("android").items()
-        if model.views or not path.startswith(_DETECTOR_FOLDER)
+        f"{model.type_name}.java": stub,
+        **_player_classes(model, package),
+        **{
+            f"{name}.java": render(f"{name}.java", members=indent(members, "    "))
+            for name, members in _printed_classes(model).items()
+        },
     }
-    if model.views:
-        java["Fit.java"] = render(
-            "Fit.java", members=indent(model.detection_source(portable.JAVA), "    ")
-        )
-    return {
+    library = {
         "build.gradle": render("build.gradle", sample=False),
         "src/main/AndroidManifest.xml": render("AndroidManifest.xml", sample=False),
         f"src/main/assets/{asset}": model.pack(["rgb", "bgr", "external"]),
-        f"{sources}/{model.type_name}.java": render("Model.java", asset=asset, literal=_literal),
         **{f"{sources}/{name}": source for name, source in java.items()},
+    }
+    if model.descriptor:
+        # It has nothing to show until an app gives it keypoints.
+        return library
+    return library | {
         "sample/build.gradle": render("build.gradle", sample=True),
         "sample/src/main/AndroidManifest.xml": render("AndroidManifest.xml", sample=True),
         f"sample/{sources}/sample/CameraActivity.java": render("CameraActivity.java"),
     }
+
+
+def _player_classes(model: HostModel, package: str) -> dict[str, bytes]:
+    """Those that every model has, and those in the folder named after this one's base class."""
+    heading = f"// {model.notice}\npackage {package};".encode()
+    return {
+        PurePosixPath(path).name: source.replace(_PLAYER_PACKAGE, heading)
+        for path, source in player_sources("android").items()
+        if PurePosixPath(path).parent.name in ("", model.base.lower())
+    }
+
+
+def _printed_classes(model: HostModel) -> dict[str, str]:
+    """The members of each class that is printed from the reference."""
+    classes = {}
+    if model.base == "Detector":
+        classes["Fit"] = model.detection_source(portable.JAVA)
+    if not model.gives_labels:
+        classes["KeypointLists"] = model.keypoint_source(portable.JAVA)
+    return classes
 
 
 def _literal(text: str) -> str:

@@ -2,7 +2,6 @@ package fernc.player;
 
 import android.opengl.GLES11Ext;
 import android.opengl.GLES20;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -107,10 +106,19 @@ final class Pipeline {
         draw(passes);
     }
 
-    void readResult(ByteBuffer into) {
-        result.bindFramebuffer();
-        GLES20.glReadPixels(0, 0, result.width(), result.height(), GLES20.GL_RGBA,
-                GLES20.GL_UNSIGNED_BYTE, into);
+    Texture texture(String name) {
+        for (Texture texture : textures) {
+            if (texture.grid.name.equals(name)) {
+                return texture;
+            }
+        }
+        throw Pack.damaged("it has no texture \"" + name + "\"");
+    }
+
+    void restoreTables() {
+        for (Texture texture : textures) {
+            texture.restore();
+        }
     }
 
     void delete() {
@@ -152,14 +160,5 @@ final class Pipeline {
         for (Pass pass : passes) {
             pass.draw(uniforms);
         }
-    }
-
-    private Texture texture(String name) {
-        for (Texture texture : textures) {
-            if (texture.grid.name.equals(name)) {
-                return texture;
-            }
-        }
-        throw Pack.damaged("it has no texture \"" + name + "\"");
     }
 }

@@ -26,9 +26,11 @@ public class Player implements AutoCloseable {
     private final Staging staging = new Staging();
     private Pipeline pipeline;
     private ByteBuffer readback = ByteBuffer.allocate(0);
+    private ByteBuffer textureReadback = ByteBuffer.allocate(0);
     private byte[] labels = {};
     private long lastFrame;
     private long lastDiscardedFrame;
+    private boolean hasFrame;
     private boolean hasResult;
     private boolean hasHistory;
     private boolean isReleased;
@@ -71,14 +73,14 @@ public class Player implements AutoCloseable {
         return hasResult ? pipeline.result.height() : 0;
     }
 
-    /** The last frame's width after it was turned, or 0 while there is no result. */
+    /** The last frame's width after it was turned, or 0 while there is none. */
     public final int getWidth() {
-        return hasResult ? pipeline.uniforms.frameWidth : 0;
+        return hasFrame ? pipeline.uniforms.frameWidth : 0;
     }
 
-    /** The last frame's height after it was turned, or 0 while there is no result. */
+    /** The last frame's height after it was turned, or 0 while there is none. */
     public final int getHeight() {
-        return hasResult ? pipeline.uniforms.frameHeight : 0;
+        return hasFrame ? pipeline.uniforms.frameHeight : 0;
     }
 
     public final float getSmoothing() {
@@ -106,7 +108,7 @@ public class Player implements AutoCloseable {
         try {
             System.arraycopy(transform, 0, pipeline.uniforms.transform, 0, transform.length);
             pipeline.importFrom("import_external", GLES11Ext.GL_TEXTURE_EXTERNAL_OES, texture);
-            return runFrame();
+            return finishFrame();
         } finally {
             pipeline.leave();
         }
@@ -119,7 +121,7 @@ public class Player implements AutoCloseable {
         }
         try {
             pipeline.importFrom("import_rgb", GLES20.GL_TEXTURE_2D, texture);
-            return runFrame();
+            return finishFrame();
         } finally {
             pipeline.leave();
         }
@@ -134,7 +136,7 @@ public class Player implements AutoCloseable {
         }
         try {
             upload("import_bgr", GLES20.GL_RGBA, width, height, staging.bgra(bitmap));
-            return runFrame();
+            return finishFrame();
         } finally {
             pipeline.leave();
         }
@@ -152,7 +154,7 @@ public class Player implements AutoCloseable {
         try {
             ByteBuffer rows = staging.unpadded(pixels, (int) rowBytes, height, rowStride);
             upload("import_rgb", layout.glFormat, width, height, rows);
-            return runFrame();
+            return finishFrame();
         } finally {
             pipeline.leave();
         }
@@ -161,7 +163,7 @@ public class Player implements AutoCloseable {
     /** Draws the last frame's overlay over the bound framebuffer's viewport, unless paused. */
     public final void drawOverlay() {
         checkOpen();
-        if (isPaused || !hasResult) {
+        if (isPaused || !hasFrame) {
             return;
         }
         pipeline.enter();
@@ -190,7 +192,7 @@ public class Player implements AutoCloseable {
         }
         pipeline.enter();
         try {
-            pipeline.readResult(into);
+            pipeline.result.read(into);
             return into;
         } finally {
             pipeline.leave();
@@ -222,8 +224,8 @@ public class Player implements AutoCloseable {
         try {
             for (Pack.Golden golden : pack.goldens) {
                 runGolden(golden, golden.width, golden.height);
-                byte[] result = new byte[4 * pipeline.result.width() * pipeline.result.height()];
-                pipeline.readResult(ByteBuffer.wrap(result));
+                byte[] result = new byte[pipeline.result.bytes()];
+                pipeline.result.read(ByteBuffer.wrap(result));
                 if (Pack.adler32(result, 0, result.length) != golden.checksum) {
                     return false;
                 }
@@ -297,6 +299,57 @@ public class Player implements AutoCloseable {
         return lastDiscardedFrame;
     }
 
+    /** Whether {@code process} runs the routine "frame", or leaves that to a subclass. */
+    boolean runsFrameOnImport() {
+        return true;
+    }
+
+    /** Replaces all of a table's texels, until a trial or a new context. */
+    final void writeTable(String name, ByteBuffer texels) {
+        checkRunning();
+        pipeline.enter();
+        try {
+            pipeline.texture(name).overwrite(texels);
+        } finally {
+            pipeline.leave();
+        }
+    }
+
+    /** Runs a routine on the last frame. */
+    final void run(String routine) {
+        checkFrame();
+        pipeline.enter();
+        try {
+            pipeline.run(routine);
+            hasResult |= routine.equals("frame");
+        } finally {
+            pipeline.leave();
+        }
+    }
+
+    /** Waits for a texture that a routine has drawn, in an array that the next call overwrites. */
+    final byte[] readTexture(String name) {
+        checkFrame();
+        Texture texture = pipeline.texture(name);
+        if (textureReadback.capacity() < texture.bytes()) {
+            textureReadback = ByteBuffer.allocate(texture.bytes());
+        }
+        pipeline.enter();
+        try {
+            texture.read(textureReadback);
+            return textureReadback.array();
+        } finally {
+            pipeline.leave();
+        }
+    }
+
+    final void checkFrame() {
+        checkRunning();
+        if (!hasFrame) {
+            throw new IllegalStateException("there is no result; call process first");
+        }
+    }
+
     /** Enters the pipeline if it returns true. */
     private boolean beginFrame(int width, int height, int rotation, boolean mirror) {
         checkOpen();
@@ -323,7 +376,17 @@ public class Player implements AutoCloseable {
         pipeline.importFrom(routine, GLES20.GL_TEXTURE_2D, pipeline.source.name());
     }
 
-    private boolean runFrame() {
+    private boolean finishFrame() {
+        hasResult = false;
+        if (runsFrameOnImport()) {
+            runFrame();
+        }
+        hasFrame = true;
+        lastFrame++;
+        return true;
+    }
+
+    private void runFrame() {
         int weight = (int) Math.min(Math.rint(256 * smoothing), 255);
         pipeline.run("frame");
         if (weight > 0) {
@@ -332,8 +395,6 @@ public class Player implements AutoCloseable {
         }
         hasHistory = weight > 0;
         hasResult = true;
-        lastFrame++;
-        return true;
     }
 
     private void beginTrial() {
@@ -342,6 +403,7 @@ public class Player implements AutoCloseable {
         pipeline.uniforms.quarterTurns = 0;
         pipeline.uniforms.mirror = false;
         pipeline.enter();
+        pipeline.restoreTables();
     }
 
     /** Runs a golden's image, stretched to this size. */
@@ -353,15 +415,16 @@ public class Player implements AutoCloseable {
     }
 
     private void discardResult() {
+        hasFrame = false;
         hasResult = false;
         hasHistory = false;
         lastDiscardedFrame = lastFrame;
     }
 
     private int resultPixels() {
-        checkRunning();
+        checkFrame();
         if (!hasResult) {
-            throw new IllegalStateException("there is no result; call process first");
+            throw new IllegalStateException("the last frame has no result yet");
         }
         return getResultWidth() * getResultHeight();
     }

@@ -23,6 +23,7 @@ final class Texture {
     private final int[] name = new int[1];
     private final int[] framebuffer = new int[1];
     private boolean isCheckedTarget;
+    private boolean isOverwritten;
     private int format;
     private int width;
     private int height;
@@ -55,6 +56,10 @@ final class Texture {
         return height;
     }
 
+    int bytes() {
+        return 4 * width * height;
+    }
+
     void bind() {
         GLES20.glBindTexture(GLES20.GL_TEXTURE_2D, name[0]);
     }
@@ -66,6 +71,20 @@ final class Texture {
         if (newWidth != width || newHeight != height) {
             Buffer texels = grid.texels.length == 0 ? null : ByteBuffer.wrap(grid.texels);
             store(GLES20.GL_RGBA, newWidth, newHeight, texels);
+        }
+    }
+
+    /** Replaces all of a table's texels, until {@link #restore}. Binds it. */
+    void overwrite(ByteBuffer texels) {
+        store(GLES20.GL_RGBA, grid.padX, grid.padY * grid.layers, texels);
+        isOverwritten = true;
+    }
+
+    /** Gives an overwritten table the pack's texels again. May bind it. */
+    void restore() {
+        if (isOverwritten) {
+            store(GLES20.GL_RGBA, width, height, ByteBuffer.wrap(grid.texels));
+            isOverwritten = false;
         }
     }
 
@@ -92,6 +111,12 @@ final class Texture {
 
     void bindFramebuffer() {
         GLES20.glBindFramebuffer(GLES20.GL_FRAMEBUFFER, framebuffer[0]);
+    }
+
+    /** Reads what a pass has drawn to it. Binds its framebuffer. */
+    void read(ByteBuffer into) {
+        bindFramebuffer();
+        GLES20.glReadPixels(0, 0, width, height, GLES20.GL_RGBA, GLES20.GL_UNSIGNED_BYTE, into);
     }
 
     /** Attaches new storage to its framebuffer, for the pass that an error will name. */

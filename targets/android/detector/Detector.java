@@ -1,6 +1,7 @@
 package fernc.player;
 
 import android.content.Context;
+import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -17,6 +18,8 @@ public class Detector extends Player {
     private final double[] pairs = new double[Fit.PAIRS_SIZE];
     private final List<Detection> present = new ArrayList<>();
     private final List<Detection> readOnlyPresent = Collections.unmodifiableList(present);
+    private final FloatBuffer keypoints =
+            FloatBuffer.allocate(KeypointLists.KEYPOINT_FIELDS * KeypointLists.DETECTOR_SLOTS);
     private double[] intrinsics;
     private long fittedFrame;
 
@@ -60,6 +63,17 @@ public class Detector extends Player {
             }
         }
         return readOnlyPresent;
+    }
+
+    /**
+     * Waits for the last frame's keypoints, in a buffer that the next call overwrites. Its array
+     * holds each one's x, y, size and angle, from index 0 to the limit.
+     */
+    public final FloatBuffer keypoints() {
+        run("keypoints");
+        int count = KeypointLists.decodeKeypoints(readTexture("keypoints"), keypoints.array());
+        keypoints.clear().limit(KeypointLists.KEYPOINT_FIELDS * count);
+        return keypoints;
     }
 
     /** Fits each frame once, since a second fit would smooth it again. */

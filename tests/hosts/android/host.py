@@ -65,6 +65,15 @@ class AndroidHost:
     def result(self, model):
         return as_image(self.app.remaining(model.read()), model.getResultWidth())
 
+    def floats(self, buffer):
+        return np.frombuffer(self.app.remaining(buffer), ">f4")
+
+    def bitmap(self, pixels):
+        height, width = pixels.shape[:2]
+        config = self.jvm["android.graphics.Bitmap$Config"]["ARGB_8888"]
+        colours = rgba(pixels[..., ::-1]).view("<i4").ravel().tolist()
+        return self.jvm["android.graphics.Bitmap"].createBitmap(colours, width, height, config)
+
     def new_screen(self, width, height):
         self.gl.glViewport(0, 0, width, height)
         return self.app.framebuffer(self.app.texture(bytes(4 * width * height), width))

@@ -108,7 +108,7 @@ def _encode(value):
         case int():
             return f"i{value}"
         case float():
-            return f"f{value}".replace("nan", "NaN")
+            return f"f{value}".replace("nan", "NaN").replace("inf", "Infinity")
         case bytes():
             return "b" + b64encode(value).decode()
         case str():

@@ -8,8 +8,9 @@ from fernc.model.integer_file import read_integer_model
 from fernc.reference.models import evaluate, overlay
 from tests.hosts.android.host import rgba
 from tests.hosts.android.jvm import HERE, JavaError, run
-from tests.hosts.android.test_module import GUIDE, SENSOR_TRANSFORM, happened, snippets, start
+from tests.hosts.android.test_module import SENSOR_TRANSFORM, happened, snippets, start
 from tests.hosts.expected import Frame, expected
+from tests.models import random_descriptor
 from tests.posters import INTRINSICS, NAMES, error, frame, placed, poster, trained
 
 _, LEFT = placed((0.2, -0.2, 0.1), (-200, -110, 540))
@@ -28,8 +29,7 @@ def posters(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def guide(tmp_path_factory):
-    text = GUIDE.read_text().partition("## Targets")[2]
-    return snippets(text, "fernc.posters_model", tmp_path_factory.mktemp("guide"))
+    return snippets("## Targets", "fernc.posters_model", tmp_path_factory.mktemp("guide"))
 
 
 @pytest.fixture
@@ -127,10 +127,11 @@ def test_steady_frames_allocate_nothing(host, posters, detector, detect):
     detector.setSmoothing(0.5)
     detector.setIntrinsics(*INTRINSICS)
     detect(both())
+    detector.keypoints()
     before, weights = host.driver.allocations(), []
     for seed in range(1, 4):
         arguments = *host.byte_arguments(posters, both(seed)), 0, False
-        calls = ("process", *arguments), ("detect",)
+        calls = ("process", *arguments), ("detect",), ("keypoints",)
         weights.append(sum(host.jvm.request("weigh one", detector, *call) for call in calls))
     # Reflection boxes what `process` returns in 16 bytes, and the JVM takes a few now and then.
     assert min(weights) <= 16
@@ -142,15 +143,40 @@ def test_a_texture_model_runs_beside_it_and_has_no_detector(host, road, detector
     mask.process(*host.byte_arguments(road, frame()), 0, False)
     assert listed(host, detector) == found
     np.testing.assert_array_equal(host.result(mask), expected(road, [Frame(frame())])[0][0])
-    assert not {"Detector", "Detection", "Fit"} & {path.stem for path in road.folder.rglob("*")}
+    others = {"Detector", "Detection", "Fit", "Describer", "Rows", "KeypointLists"}
+    assert not others & {path.stem for path in road.folder.rglob("*.java")}
+
+
+def test_keypoints_equal_python_s_and_feed_a_describer(host, posters, tmp_path):
+    bundle = fernc.compile(random_descriptor(), tmp_path, targets=["android"]).bundle
+    host.install(posters, bundle)
+    detector, describer = host.open(posters), host.open(bundle)
+    with pytest.raises(JavaError, match="call process first"):
+        detector.keypoints()
+    with fernc.Detector(posters.folder, "cpu") as python:
+        wanted = python.keypoints(both())
+    assert len(wanted) > 100
+
+    detector.process(*host.byte_arguments(posters, np.rot90(both())), 90, False)
+    overlay = host.overlay(detector)
+    keypoints = detector.keypoints()
+    np.testing.assert_array_equal(host.floats(keypoints), wanted.ravel())
+    np.testing.assert_array_equal(host.overlay(detector), overlay)
+    assert [found["target"] for found in listed(host, detector)] == NAMES
+
+    describer.process(*host.byte_arguments(bundle, both()), 0, False)
+    rows = describer.describe(keypoints.array(), keypoints.limit() // 4)
+    reference = fernc.Descriptor(bundle, scale=1).describe(both(), wanted)
+    assert host.app.remaining(rows) == reference.tobytes()
+
+    detector.process(*host.byte_arguments(posters, np.zeros_like(both())), 0, False)
+    assert detector.keypoints().limit() == 0
+    assert host.gl.glGetError() == 0
 
 
 def test_the_guide_s_snippet_gives_the_pose(host, posters, detector):
-    config = host.jvm["android.graphics.Bitmap$Config"]["ARGB_8888"]
-    colours = rgba(both()[..., ::-1]).view("<i4").ravel().tolist()
-    bitmap = host.jvm["android.graphics.Bitmap"].createBitmap(colours, 320, 240, config)
     ((red, _),) = python_s(posters, [both()], intrinsics=INTRINSICS)
-    pose = host.jvm["Finder"].redPosterPose(detector, bitmap)
+    pose = host.jvm["Finder"].redPosterPose(detector, host.bitmap(both()))
     np.testing.assert_allclose(pose, red.pose.ravel(), 0, 1e-6)
 
 

@@ -31,12 +31,13 @@ def stand_ins(platform):
 
 @pytest.fixture
 def guide(tmp_path):
-    return snippets(GUIDE.read_text().partition("## Targets")[0], "fernc.road_model", tmp_path)
+    return snippets("# Android", "fernc.road_model", tmp_path)
 
 
-def snippets(text, package, folder):
-    """The text's Java snippets as files, given the imports that an IDE would add."""
-    packages = "android.app", "android.content", "android.graphics", "android.os"
+def snippets(heading, package, folder):
+    """The Java under a heading of the guide as files, given the imports that an IDE would add."""
+    text = GUIDE.read_text().partition(f"{heading}\n")[2].partition("\n## ")[0]
+    packages = "android.app", "android.content", "android.graphics", "android.os", "java.nio"
     imports = "".join(f"import {name}.*;\n" for name in [*packages, package])
     paths = []
     for snippet in re.findall(r"```java\n(.*?)```", text, re.DOTALL):
@@ -156,8 +157,6 @@ def test_the_guide_s_snippets_run(host, road, guide):
     assert happened(host)[-2:] == OPENING
     assert_shows_a_picture(host, road)
 
-    picture, config = noise(9, 7), host.jvm["android.graphics.Bitmap$Config"]["ARGB_8888"]
-    colours = rgba(picture[..., ::-1]).view("<i4").ravel().tolist()
-    bitmap = host.jvm["android.graphics.Bitmap"].createBitmap(colours, 9, 7, config)
-    share = host.jvm["Survey"].roadShare(host.jvm["android.app.Activity"](), bitmap)
+    picture = noise(9, 7)
+    share = host.jvm["Survey"].roadShare(host.jvm["android.app.Activity"](), host.bitmap(picture))
     assert share == pytest.approx(expected(road, [Frame(picture)])[0][0][..., 0].mean())

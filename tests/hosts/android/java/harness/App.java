@@ -3,6 +3,7 @@ package harness;
 import android.opengl.GLES30;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
 import java.util.List;
 
 /** What an app does with GL around the player. */
@@ -53,6 +54,18 @@ public final class App extends GLES30 {
     static double[] remaining(DoubleBuffer buffer) {
         double[] numbers = new double[buffer.remaining()];
         buffer.duplicate().get(numbers);
+        return numbers;
+    }
+
+    static byte[] remaining(FloatBuffer buffer) {
+        ByteBuffer bytes = ByteBuffer.allocate(4 * buffer.remaining());
+        bytes.asFloatBuffer().put(buffer.duplicate());
+        return bytes.array();
+    }
+
+    static float[] floats(byte[] bigEndian) {
+        float[] numbers = new float[bigEndian.length / 4];
+        ByteBuffer.wrap(bigEndian).asFloatBuffer().get(numbers);
         return numbers;
     }
 

@@ -1,0 +1,78 @@
+package fernc.player;
+
+import android.content.Context;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+
+/**
+ * A player that describes the app's keypoints. {@code process} only takes the picture in.
+ *
+ * @param <B> what holds the rows: a ByteBuffer if the model is binary, and otherwise a FloatBuffer
+ */
+public class Describer<B extends Buffer> extends Player {
+    private final Rows<B> rows;
+    private final ByteBuffer table = ByteBuffer.allocate(KeypointLists.TABLE_SIZE);
+
+    Describer(Context context, String asset, Rows<B> rows) {
+        super(context, asset);
+        this.rows = rows;
+    }
+
+    /** How many bytes or floats a row has. */
+    public final int getLength() {
+        return rows.length;
+    }
+
+    /** Whether rows are bits, for the Hamming distance, or floats, for the Euclidean. */
+    public final boolean isBinary() {
+        return rows instanceof Rows.Bytes;
+    }
+
+    /** Describes keypoints whose size is the side of their window, as ORB's and a Detector's is. */
+    public final B describe(float[] keypoints, int count) {
+        return describe(keypoints, count, 1);
+    }
+
+    /**
+     * Waits for a row for each keypoint, in a buffer that the next call overwrites.
+     *
+     * @param keypoints each one's x, y and size in pixels of the last frame after it was turned,
+     *     then its angle in degrees, or -1 for none
+     * @param scale what turns a size into a window's side; 6 suits SIFT, AKAZE and FAST
+     */
+    public final B describe(float[] keypoints, int count, double scale) {
+        checkKeypoints(keypoints, count);
+        if (!(scale > 0) || Double.isInfinite(scale)) {
+            throw new IllegalArgumentException(
+                    "found a scale of " + scale + ", expected a finite number above 0");
+        }
+        checkFrame();
+        B described = rows.resize(count);
+        for (int first = 0; first < count; first += KeypointLists.SLOTS) {
+            int batch = Math.min(count - first, KeypointLists.SLOTS);
+            KeypointLists.encodeKeypoints(keypoints, first, batch, scale, table.array());
+            writeTable("keypoints", table);
+            run("frame");
+            rows.put(readTexture("result"), first, batch);
+        }
+        return described;
+    }
+
+    @Override
+    final boolean runsFrameOnImport() {
+        return false;
+    }
+
+    private static void checkKeypoints(float[] keypoints, int count) {
+        int room = keypoints.length / KeypointLists.KEYPOINT_FIELDS;
+        if (count < 0 || count > room) {
+            throw new IllegalArgumentException("found a count of " + count + ", expected 0 to "
+                    + room + " for an array of " + keypoints.length + " floats");
+        }
+        int unusable = KeypointLists.firstUnusable(keypoints, count);
+        if (unusable >= 0) {
+            throw new IllegalArgumentException("keypoint " + unusable
+                    + ": found a NaN or an infinity, expected a finite x, y, size and angle");
+        }
+    }
+}
