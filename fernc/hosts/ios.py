@@ -9,13 +9,8 @@ from fernc.model import yuv
 
 # As a case, Swift would take each of these for a member that every enum has.
 _SWIFT_MEMBERS = {"Self", "Init", "RawValue", "HashValue"}
-# Only a keypoint model's package has these.
-_DETECTOR_SOURCES = {
-    "Sources/FerncCore/detector.c",
-    "Sources/FerncCore/include/fernc_detector.h",
-    "Sources/FerncKit/FerncDetector.m",
-    "Sources/FerncKit/include/FerncDetector.h",
-}
+# A source with one of these in its name ships only with a model whose class extends it.
+_EXTENSIONS = {"detector", "describer"}
 
 
 def files(model: HostModel) -> dict[str, bytes]:
@@ -26,29 +21,38 @@ def files(model: HostModel) -> dict[str, bytes]:
         f"{core}/include/{prefix}.h": "constants.h",
         f"{kit}/include/{name}.h": "Model.h",
         f"{kit}/{name}.m": "Model.m",
-        f"Sample/{name}CameraViewController.h": "CameraViewController.h",
-        f"Sample/{name}CameraViewController.m": "CameraViewController.m",
     }
     values: dict[str, object] = {
         "prefix": prefix,
-        "base": "Detector" if model.views else "Player",
         "c_string": _c_string,
         "cases": [_enum_case(words) for words in model.class_words],
     }
-    if model.views:
+    if model.base != "Describer":
+        for sample in ("CameraViewController.h", "CameraViewController.m"):
+            templates[f"Sample/{name}{sample}"] = sample
+    if model.base != "Player":
+        templates[f"{core}/keypoint_lists.h"] = "keypoint_lists.h"
+        values["keypoint_lists"] = model.keypoint_source(portable.C)
+    if model.base == "Detector":
         templates |= {f"{core}/fit.h": "fit.h", f"{core}/views.h": "views.h"}
         values["fit"] = model.detection_source(portable.C)
+    left_out = _EXTENSIONS - {model.base.lower()}
 
     def renamed(text: str) -> str:
         """C and Objective-C have one namespace, so each model's player takes the model's name."""
-        names = {"Fernc": name, "fernc_": f"{prefix}_", "FERNC_": f"{prefix.upper()}_"}
-        return re.sub("|".join(names), lambda found: names[found[0]], text)
+        names = {
+            "Fernc": name,
+            "fernc_": f"{prefix}_",
+            "FERNC_": f"{prefix.upper()}_",
+            "fernc.h": f"{prefix}.h",
+        }
+        return re.sub("|".join(map(re.escape, names)), lambda found: names[found[0]], text)
 
     return {
         **{
             renamed(path): renamed(source.decode()).encode()
             for path, source in player_sources("ios").items()
-            if model.views or path not in _DETECTOR_SOURCES
+            if not any(extension in path.lower() for extension in left_out)
         },
         **{path: model.render(f"ios/{template}", **values) for path, template in templates.items()},
         f"{kit}/model.fernc": model.pack(["rgb", "bgr", *yuv.CONVERSIONS]),

@@ -5,6 +5,7 @@ extern RandomModel *model;
 extern NSError *error;
 
 NSString *Word(int place);
+NSData *Input(void);
 void PrintHex(NSString *text);
 
 @interface App : NSObject

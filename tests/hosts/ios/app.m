@@ -27,8 +27,9 @@ NSString *Word(int place) { return [arguments objectAtIndex:place]; }
 static int Number(int place) { return [Word(place) intValue]; }
 
 /// On the heap and of the exact size, so that AddressSanitizer sees a read past its end.
-static NSData *Input(void) {
+NSData *Input(void) {
     NSData *file = [NSData dataWithContentsOfFile:@"in"];
+    if (!file.length) return file;
     return [NSData dataWithBytesNoCopy:memcpy(malloc(file.length), file.bytes, file.length)
                                 length:file.length];
 }

@@ -103,6 +103,17 @@ class App:
     def labels(self):
         return self.picture("read", 1, 0)[..., 0]
 
+    def keypoints(self):
+        self.send("keypoints")
+        return np.fromfile(self.folder / "out", np.float32).reshape(-1, 4)
+
+    def describe(self, keypoints, scale=""):
+        length, binary = map(int, self.send("rowFormat").split())
+        self.give(keypoints.tobytes())
+        self.send("rows", len(keypoints), scale)
+        rows = np.fromfile(self.folder / "out", np.uint8 if binary else np.float32)
+        return rows.reshape(-1, length)
+
     def overlay(self, margin=0, zoom=1):
         return self.picture("overlay", margin, zoom, size="size", margin=margin, zoom=zoom)[::-1]
 

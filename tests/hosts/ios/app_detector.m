@@ -26,6 +26,10 @@ static double Real(int place) { return strtod(Word(place).UTF8String, NULL); }
     }
 }
 
+- (void)keypoints {
+    [[(PostersModel *)model keypointsAndReturnError:&error] writeToFile:@"out" atomically:NO];
+}
+
 - (void)detections {
     for (PostersModelDetection *found in detections) {
         PrintHex(found.target);

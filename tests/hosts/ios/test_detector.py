@@ -2,7 +2,6 @@
 
 import re
 
-import msgspec
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -10,41 +9,30 @@ from numpy.testing import assert_allclose, assert_array_equal
 import fernc
 from fernc.detector import Detection
 from fernc.model.integer_file import read_integer_model
-from fernc.model.keypoints import KeypointModel
 from fernc.reference.models import evaluate, overlay
 from tests import posters
-from tests.hosts.every_host import AWKWARD_NAME, MODELS, PHOTO, pack_path
+from tests.hosts.every_host import PHOTO, pack_path
 from tests.hosts.expected import Frame, expected
 from tests.hosts.ios.app import App, PlayerError, texts
-from tests.hosts.ios.toolchain import DEVICE, ROOT, STRICT, build_app, includes, run, sources
+from tests.hosts.ios.toolchain import DEVICE, ROOT, STRICT, includes, run, sources
 
 RED = posters.poster(0), posters.placed((0.2, -0.3, 0.1), (-230, -120, 620))[1]
 BLUE = posters.poster(1), posters.placed((-0.2, 0.2, -0.2), (10, -10, 600))[1]
 BOTH = posters.frame(RED, BLUE)
 
 
-def compiled(model, folders):
-    return fernc.compile(model, folders.mktemp("bundle"), targets=["ios"]).bundle
+@pytest.fixture
+def bundle(bundles):
+    return bundles["posters"]
+
+
+@pytest.fixture
+def chain(bundles):
+    return bundles["chain"]
 
 
 @pytest.fixture(scope="module")
-def bundle(tmp_path_factory):
-    model = posters.trained().model
-    first, *others = model.keypoints.views
-    views = msgspec.structs.replace(first, name=f"{AWKWARD_NAME} ??/"), *others
-    keypoints = msgspec.structs.replace(model.keypoints, views=views)
-    renamed = KeypointModel(name=model.name, classes=model.classes, keypoints=keypoints)
-    return compiled(renamed, tmp_path_factory)
-
-
-@pytest.fixture(scope="module")
-def chain(tmp_path_factory):
-    return compiled(MODELS["chain"](), tmp_path_factory)
-
-
-@pytest.fixture(scope="module")
-def running_app(bundle, chain, tmp_path_factory):
-    program = build_app(tmp_path_factory.mktemp("build"), [chain, bundle], "app_detector.m")
+def running_app(program, tmp_path_factory):
     with App(program, tmp_path_factory.mktemp("app")) as app:
         yield app
 
@@ -140,19 +128,41 @@ def test_a_frame_is_smoothed_once_and_afresh_after_a_resize(app, bundle):
         assert_same(detected(app, first), unsmoothed(first))
 
 
+def test_keypoints_equal_python_s_and_feed_a_describer(app, bundle, bundles):
+    found = detected(app, np.rot90(BOTH), rotation=90)
+    keypoints = app.keypoints()
+    with fernc.Detector(bundle.folder, "cpu") as detector:
+        assert_array_equal(keypoints, detector.keypoints(BOTH))
+    assert len(keypoints) > 100
+    app.send("detect")
+    assert_same(last_detections(app), found)
+    app.process(np.zeros_like(BOTH))
+    assert len(app.keypoints()) == 0
+
+    app.open(bundles["bits"], slot=1)
+    app.process(BOTH)
+    wanted = fernc.Descriptor(bundles["bits"], scale=1).describe(BOTH, keypoints)
+    assert_array_equal(app.describe(keypoints), wanted)
+    app.send("releaseResources")
+    app.send("choose", 0)
+
+
 def test_a_steady_frame_reuses_its_buffers_and_objects(app):
     app.process(BOTH)
     addresses = app.send("detect")
+    app.keypoints()
     with app.traced() as calls:
         app.process(BOTH)
         assert app.send("detect") == addresses
+        app.keypoints()
     making = ("glGen", "glCreate", "glTexImage", "glBufferData", "calloc", "malloc")
     assert [call for call in calls if call.startswith(making)] == ["malloc"]  # the app's own input
 
 
 def test_misuse_is_an_error_and_detections_outlive_the_detector(app):
-    with pytest.raises(PlayerError, match=r"^no result"):
-        app.send("detect")
+    for command in ("detect", "keypoints"):
+        with pytest.raises(PlayerError, match=r"^no result"):
+            app.send(command)
     for intrinsics in [(0, 1, 0, 0), (1, -1, 0, 0), (1, 1, "nan", 0), ("inf", 1, 0, 0)]:
         with pytest.raises(PlayerError, match=r"^argument: .*fx and fy above 0"):
             app.send("intrinsics", *intrinsics)
@@ -165,7 +175,7 @@ def test_misuse_is_an_error_and_detections_outlive_the_detector(app):
     found = detected(app, BOTH)
     app.send("releaseResources")
     assert_same(last_detections(app), found)
-    for command in [("detect",), ("intrinsics", *posters.INTRINSICS)]:
+    for command in [("detect",), ("keypoints",), ("intrinsics", *posters.INTRINSICS)]:
         with pytest.raises(PlayerError, match=r"^released"):
             app.send(*command)
 
@@ -188,7 +198,7 @@ def test_a_texture_model_runs_beside_it_and_has_no_detector(app, chain):
 
 
 def test_the_package_the_sample_and_the_guide_compile_for_arm64_ios(bundle, tmp_path):
-    (guide,) = re.findall("```objective-c\n(.*?)```", (ROOT / "docs/ios.md").read_text(), re.S)
+    guide, _ = re.findall("```objective-c\n(.*?)```", (ROOT / "docs/ios.md").read_text(), re.S)
     (tmp_path / "guide.m").write_text(
         '#import <AVFoundation/AVFoundation.h>\n#import "PostersModel.h"\n'
         "void guide(EAGLContext *context, CMSampleBufferRef sample, NSError *error) {\n"

@@ -86,12 +86,9 @@ static void read_texture(reader *in, pack_texture *texture) {
 }
 
 static uint32_t find_texture(reader *in, const fernc_pack *pack, const char *name, bool stored) {
-    for (uint32_t i = 0; i < pack->texture_count; i++) {
-        const pack_texture *texture = &pack->textures[i];
-        if (!strcmp(texture->name.text, name) && stored == (texture->layers > 0)) return i;
-    }
-    require(in, false, "a texture is missing");
-    return 0;
+    const pack_texture *texture = fernc_pack_texture(pack, name);
+    bool found = texture && stored == (texture->layers > 0);
+    return require(in, found, "a texture is missing") ? (uint32_t)(texture - pack->textures) : 0;
 }
 
 static void read_draw(reader *in, fernc_pack *pack, pack_draw *draw) {
@@ -209,6 +206,13 @@ void fernc_pack_free(fernc_pack *pack) {
 const pack_routine *fernc_pack_routine(const fernc_pack *pack, const char *name) {
     for (uint32_t i = 0; i < pack->routine_count; i++) {
         if (!strcmp(pack->routines[i].name.text, name)) return &pack->routines[i];
+    }
+    return NULL;
+}
+
+const pack_texture *fernc_pack_texture(const fernc_pack *pack, const char *name) {
+    for (uint32_t i = 0; i < pack->texture_count; i++) {
+        if (!strcmp(pack->textures[i].name.text, name)) return &pack->textures[i];
     }
     return NULL;
 }

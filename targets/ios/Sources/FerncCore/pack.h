@@ -58,6 +58,7 @@ void fernc_pack_free(fernc_pack *pack);
 
 // NULL if there is none of that name.
 const pack_routine *fernc_pack_routine(const fernc_pack *pack, const char *name);
+const pack_texture *fernc_pack_texture(const fernc_pack *pack, const char *name);
 
 uint32_t fernc_adler32(const uint8_t *bytes, size_t length);
 

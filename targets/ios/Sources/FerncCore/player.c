@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "extension.h"
 #include "failure.h"
 #include "fernc_player.h"
 #include "renderer.h"
@@ -35,14 +36,14 @@ struct fernc_player {
     size_t scratch_size;
     double smoothing;
     uint64_t first_frame, last_frame;
-    bool paused, lost, has_result, has_history;
+    bool paused, lost, has_result, has_history, imports_only;
 };
 
 static bool check_running(const fernc_player *player, fernc_error *error) {
     return !player->paused || FAIL(error, PAUSED, "the player is paused");
 }
 
-static bool check_result(const fernc_player *player, fernc_error *error) {
+bool fernc_check_result(const fernc_player *player, fernc_error *error) {
     if (!check_running(player, error)) return false;
     return player->has_result || FAIL(error, NO_RESULT, "no result yet: process a frame first");
 }
@@ -51,8 +52,8 @@ static const gl_texture *result(const fernc_player *player) {
     return &player->renderer.textures[player->pack.result];
 }
 
-static size_t result_pixels(const fernc_player *player) {
-    return (size_t)result(player)->width * (size_t)result(player)->height;
+static size_t pixels_in(const gl_texture *texture) {
+    return (size_t)texture->width * (size_t)texture->height;
 }
 
 static bool reserve_scratch(fernc_player *player, size_t size, fernc_error *error) {
@@ -173,13 +174,14 @@ static bool start_frame(fernc_player *player, int width, int height, int rotatio
     return true;
 }
 
-static bool run_frame(fernc_player *player, const char *routine, double smoothing,
-                      fernc_error *error) {
+// A golden's frame is never smoothed, and always runs in full.
+static bool run_frame(fernc_player *player, const char *routine, bool golden, fernc_error *error) {
     gl_renderer *renderer = &player->renderer;
-    int weight = (int)(256 * smoothing + 0.5);
+    bool imports_only = player->imports_only && !golden;
+    int weight = golden || imports_only ? 0 : (int)(256 * player->smoothing + 0.5);
     renderer->smoothing = player->has_history ? (GLfloat)(weight < 255 ? weight : 255) : 0;
     bool done = fernc_renderer_run(renderer, routine, error) &&
-                fernc_renderer_run(renderer, "frame", error) &&
+                (imports_only || fernc_renderer_run(renderer, "frame", error)) &&
                 (!weight || fernc_renderer_run(renderer, "smooth", error));
     if (done && !result(player)->framebuffer) {
         done = FAIL(error, PACK, "the pack is damaged: no draw writes the result");
@@ -241,7 +243,7 @@ bool fernc_process_bytes(fernc_player *player, const fernc_bytes *bytes, int rot
     if (!start_frame(player, bytes->width, bytes->height, rotation, mirror, error)) return false;
     fernc_renderer_begin(&player->renderer);
     bool done = upload(player, bytes, error) &&
-                run_frame(player, FORMATS[bytes->format].routine, player->smoothing, error);
+                run_frame(player, FORMATS[bytes->format].routine, false, error);
     fernc_renderer_end(&player->renderer);
     return done;
 }
@@ -262,7 +264,7 @@ static bool process_planes(fernc_player *player, const gl_texture *planes, int c
         fernc_sampling_take(planes[i].name, sampling[i]);
         player->renderer.textures[places[i]] = planes[i];
     }
-    bool done = run_frame(player, routine, player->smoothing, error);
+    bool done = run_frame(player, routine, false, error);
     for (int i = count - 1; i >= 0; i--) fernc_sampling_restore(planes[i].name, sampling[i]);
     fernc_renderer_end(&player->renderer);
     return done;
@@ -293,32 +295,37 @@ static bool check_capacity(size_t capacity, size_t needed, fernc_error *error) {
     return FAIL(error, ARGUMENT, "the buffer holds %zu bytes, and needs %zu", capacity, needed);
 }
 
-bool fernc_read(fernc_player *player, uint8_t *rgba, size_t capacity, fernc_error *error) {
-    if (!check_result(player, error)) return false;
-    if (!check_capacity(capacity, 4 * result_pixels(player), error)) return false;
-    const gl_texture *texture = result(player);
+static void read_pixels(fernc_player *player, const gl_texture *texture, uint8_t *rgba) {
     fernc_renderer_begin(&player->renderer);
     glBindFramebuffer(GL_FRAMEBUFFER, texture->framebuffer);
     glReadPixels(0, 0, texture->width, texture->height, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
     fernc_renderer_end(&player->renderer);
+}
+
+static bool read_to_scratch(fernc_player *player, const gl_texture *texture, fernc_error *error) {
+    if (!reserve_scratch(player, 4 * pixels_in(texture), error)) return false;
+    read_pixels(player, texture, player->scratch);
     return true;
 }
 
-static bool read_to_scratch(fernc_player *player, fernc_error *error) {
-    size_t size = 4 * result_pixels(player);
-    return reserve_scratch(player, size, error) && fernc_read(player, player->scratch, size, error);
+bool fernc_read(fernc_player *player, uint8_t *rgba, size_t capacity, fernc_error *error) {
+    if (!fernc_check_result(player, error)) return false;
+    if (!check_capacity(capacity, 4 * pixels_in(result(player)), error)) return false;
+    read_pixels(player, result(player), rgba);
+    return true;
 }
 
 bool fernc_read_labels(fernc_player *player, uint8_t *labels, size_t capacity, fernc_error *error) {
-    if (!check_result(player, error)) return false;
-    size_t count = result_pixels(player);
-    if (!check_capacity(capacity, count, error) || !read_to_scratch(player, error)) return false;
+    if (!fernc_check_result(player, error)) return false;
+    size_t count = pixels_in(result(player));
+    if (!check_capacity(capacity, count, error)) return false;
+    if (!read_to_scratch(player, result(player), error)) return false;
     for (size_t i = 0; i < count; i++) labels[i] = player->scratch[4 * i];
     return true;
 }
 
 bool fernc_draw_overlay(fernc_player *player, fernc_error *error) {
-    if (!check_result(player, error)) return false;
+    if (!fernc_check_result(player, error)) return false;
     fernc_renderer_begin(&player->renderer);
     bool done = fernc_renderer_run(&player->renderer, "overlay", error) &&
                 fernc_renderer_run(&player->renderer, "present", error);
@@ -326,16 +333,63 @@ bool fernc_draw_overlay(fernc_player *player, fernc_error *error) {
     return done;
 }
 
+// For detectors and describers
+
+bool fernc_check_model(const fernc_player *player, fernc_text name, size_t class_count,
+                       fernc_error *error) {
+    const fernc_pack *pack = &player->pack;
+    bool same = pack->class_count == class_count && pack->name.length == name.length &&
+                !memcmp(pack->name.text, name.text, name.length);
+    return same || FAIL(error, PACK, "the pack is of another model than this package");
+}
+
+void fernc_import_only(fernc_player *player) { player->imports_only = true; }
+
+bool fernc_write_table(fernc_player *player, const char *name, const uint8_t *texels, size_t size,
+                       fernc_error *error) {
+    if (!fernc_check_result(player, error)) return false;
+    const pack_texture *table = fernc_pack_texture(&player->pack, name);
+    if (!table || table->texels.length != size) {
+        return FAIL(error, PACK, "the pack has no table '%s' of %zu bytes", name, size);
+    }
+    fernc_renderer_begin(&player->renderer);
+    fernc_renderer_write(&player->renderer, (uint32_t)(table - player->pack.textures), texels);
+    fernc_renderer_end(&player->renderer);
+    return true;
+}
+
+bool fernc_run_routine(fernc_player *player, const char *name, fernc_error *error) {
+    if (!fernc_check_result(player, error)) return false;
+    fernc_renderer_begin(&player->renderer);
+    bool done = fernc_renderer_run(&player->renderer, name, error);
+    fernc_renderer_end(&player->renderer);
+    return done;
+}
+
+const uint8_t *fernc_read_texture(fernc_player *player, const char *name, size_t size,
+                                  fernc_error *error) {
+    if (!fernc_check_result(player, error)) return NULL;
+    const pack_texture *plan = fernc_pack_texture(&player->pack, name);
+    const gl_texture *textures = player->renderer.textures;
+    const gl_texture *drawn = plan ? &textures[plan - player->pack.textures] : NULL;
+    if (!drawn || !drawn->framebuffer || 4 * pixels_in(drawn) < size) {
+        fernc_report(error, FERNC_ERROR_PACK, "the pack draws no '%s' of %zu bytes", name, size);
+        return NULL;
+    }
+    return read_to_scratch(player, drawn, error) ? player->scratch : NULL;
+}
+
 // Checks of the device
 
-// Runs an unsmoothed frame of a golden's image, stretched to a size.
+// Runs a frame of a golden's image, stretched to a size, with the tables as packed.
 static bool run_golden(fernc_player *player, const pack_golden *golden, int width, int height,
                        fernc_error *error) {
     const fernc_bytes bytes = {golden->image.text, golden->image.length, FERNC_RGB,
                                (int)golden->width, (int)golden->height, 3 * (size_t)golden->width};
     if (!start_frame(player, width, height, 0, false, error)) return false;
+    fernc_renderer_reset_tables(&player->renderer);
     fernc_renderer_begin(&player->renderer);
-    bool done = upload(player, &bytes, error) && run_frame(player, "import_rgb", 0, error);
+    bool done = upload(player, &bytes, error) && run_frame(player, "import_rgb", true, error);
     fernc_renderer_end(&player->renderer);
     return done;
 }
@@ -343,10 +397,10 @@ static bool run_golden(fernc_player *player, const pack_golden *golden, int widt
 static bool check_golden(fernc_player *player, const pack_golden *golden, fernc_error *error) {
     int width = (int)golden->width, height = (int)golden->height;
     if (!run_golden(player, golden, width, height, error)) return false;
-    bool read = read_to_scratch(player, error);
+    bool read = read_to_scratch(player, result(player), error);
     player->has_result = false;
     if (!read) return false;
-    uint32_t checksum = fernc_adler32(player->scratch, 4 * result_pixels(player));
+    uint32_t checksum = fernc_adler32(player->scratch, 4 * pixels_in(result(player)));
     if (checksum == golden->result_checksum) return true;
     return FAIL(error, SELF_TEST, "the %dx%d golden's result differs from the reference on %s",
                 width, height, (const char *)glGetString(GL_RENDERER));

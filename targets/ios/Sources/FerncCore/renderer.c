@@ -216,6 +216,15 @@ bool fernc_renderer_resize(gl_renderer *renderer, int width, int height, fernc_e
     return true;
 }
 
+void fernc_renderer_reset_tables(gl_renderer *renderer) {
+    if (!renderer->tables_changed) return;
+    for (uint32_t i = 0; i < renderer->pack->texture_count; i++) {
+        // `allocate` fills a table whose size is out of date.
+        if (renderer->pack->textures[i].texels.length) renderer->textures[i].width = 0;
+    }
+    renderer->tables_changed = false;
+}
+
 void fernc_renderer_begin(gl_renderer *renderer) {
     fernc_state_take(&renderer->app, renderer->device.es3, renderer->pack->most_inputs);
     if (renderer->device.es3) glBindVertexArray(renderer->vertex_array);
@@ -231,6 +240,15 @@ bool fernc_renderer_run(gl_renderer *renderer, const char *name, fernc_error *er
         issue(renderer, &routine->draws[i], &renderer->programs[routine->first_draw + i]);
     }
     return true;
+}
+
+void fernc_renderer_write(gl_renderer *renderer, uint32_t table, const uint8_t *texels) {
+    allocate(renderer, table);
+    const gl_texture *texture = &renderer->textures[table];
+    glBindTexture(GL_TEXTURE_2D, texture->name);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, texture->width, texture->height, GL_RGBA,
+                    GL_UNSIGNED_BYTE, texels);
+    renderer->tables_changed = true;
 }
 
 void fernc_renderer_end(gl_renderer *renderer) { fernc_state_restore(&renderer->app); }

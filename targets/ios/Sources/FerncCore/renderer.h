@@ -25,6 +25,7 @@ typedef struct {
     gl_program *programs;  // one for each draw
     int frame[2];
     GLfloat orientation[2], smoothing;
+    bool tables_changed;
 } gl_renderer;
 
 // Only `start` and the calls after it touch GL. `forget` drops the objects of a lost context.
@@ -39,9 +40,13 @@ void fernc_renderer_delete_objects(gl_renderer *renderer);
 // Sets the frame's size, if every texture would fit.
 bool fernc_renderer_resize(gl_renderer *renderer, int width, int height, fernc_error *error);
 
-// `run` goes between `begin` and `end`, which keep the app's state.
+// From their next use, the tables are as packed.
+void fernc_renderer_reset_tables(gl_renderer *renderer);
+
+// `run` and `write` go between `begin` and `end`, which keep the app's state.
 void fernc_renderer_begin(gl_renderer *renderer);
 bool fernc_renderer_run(gl_renderer *renderer, const char *routine, fernc_error *error);
+void fernc_renderer_write(gl_renderer *renderer, uint32_t table, const uint8_t *texels);
 void fernc_renderer_end(gl_renderer *renderer);
 
 #endif

@@ -49,6 +49,7 @@
     while (byTarget.count < self.classes.count) [byTarget addObject:[[FerncDetection alloc] init]];
     _byTarget = [byTarget copy];
     _present = [[NSArray alloc] init];
+    _keypoints = [[NSMutableData alloc] init];
     return self;
 }
 
@@ -95,6 +96,21 @@
         }
         _present = [present copy];
         return _present;
+    }
+}
+
+- (BOOL)list:(const float **)listed count:(size_t *)count error:(NSError **)error {
+    RETURN_FROM_GL(fernc_keypoints(_detector, listed, count, &failure))
+}
+
+- (NSData *)keypointsAndReturnError:(NSError **)error {
+    @synchronized(self) {
+        const float *listed = NULL;
+        size_t count = 0;
+        if (![self list:&listed count:&count error:error]) return nil;
+        _keypoints.length = count * sizeof(float[4]);
+        if (count) memcpy(_keypoints.mutableBytes, listed, _keypoints.length);
+        return _keypoints;
     }
 }
 

@@ -20,9 +20,12 @@ int snprintf(char *to, size_t size, const char *format, ...);
 int vsnprintf(char *to, size_t size, const char *format, va_list arguments);
 
 #define isfinite(value) __builtin_isfinite(value)
+double atan2(double y, double x);
+double cos(double angle);
 double fabs(double value);
 double fmax(double first, double second);
 double fmin(double first, double second);
+double sin(double angle);
 double sqrt(double value);
 
 struct timespec {

@@ -30,4 +30,9 @@ bool fernc_set_intrinsics(fernc_detector *detector, double fx, double fy, double
 bool fernc_detect(fernc_detector *detector, const fernc_detection **detections, size_t *count,
                   fernc_error *error);
 
+// Waits for the GPU, and lists the last frame's keypoints as x, y, size and angle in degrees, which
+// is what a describer takes. The list lasts until the next call.
+bool fernc_keypoints(fernc_detector *detector, const float **keypoints, size_t *count,
+                     fernc_error *error);
+
 #endif

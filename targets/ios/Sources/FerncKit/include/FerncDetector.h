@@ -42,6 +42,7 @@ NS_ASSUME_NONNULL_BEGIN
   @private
     struct fernc_detector *_detector;
     NSArray<FerncDetection *> *_byTarget, *_present;
+    NSMutableData *_keypoints;
 }
 
 /// The camera's focal lengths and principal point, in pixels of the turned frame.
@@ -54,6 +55,10 @@ NS_ASSUME_NONNULL_BEGIN
 /// Waits for the GPU, and lists the targets in the last frame processed, in order of index.
 /// `smoothing` steadies each by the call before.
 - (nullable NSArray<FerncDetection *> *)detectAndReturnError:(NSError **)error;
+
+/// Waits for the GPU, and lists the last frame's keypoints as a describer takes them: four floats
+/// each, of x, y, size and angle. The next call overwrites them.
+- (nullable NSData *)keypointsAndReturnError:(NSError **)error;
 
 @end
 

@@ -1,0 +1,27 @@
+// What a detector or a describer may do with its player, beyond what an app may.
+#ifndef FERNC_EXTENSION_H
+#define FERNC_EXTENSION_H
+
+#include "fernc_player.h"
+
+// Fails unless the pack has this name and this many classes.
+bool fernc_check_model(const fernc_player *player, fernc_text name, size_t class_count,
+                       fernc_error *error);
+
+// From now on `process` only imports the picture, and leaves the routine `frame` to the caller.
+void fernc_import_only(fernc_player *player);
+
+// Fails while paused, and until a frame has been processed. So do the calls below.
+bool fernc_check_result(const fernc_player *player, fernc_error *error);
+
+// Replaces all of a table, until a self-test, a timing or a lost context brings the pack's back.
+bool fernc_write_table(fernc_player *player, const char *name, const uint8_t *texels, size_t size,
+                       fernc_error *error);
+
+bool fernc_run_routine(fernc_player *player, const char *name, fernc_error *error);
+
+// Waits for the GPU, and gives at least `size` bytes, which last until the player's next call.
+const uint8_t *fernc_read_texture(fernc_player *player, const char *name, size_t size,
+                                  fernc_error *error);
+
+#endif

@@ -1,0 +1,61 @@
+#import "FerncDescriber.h"
+
+#include <stdio.h>
+
+#import "FerncBridge.h"
+#include "fernc.h"
+
+@implementation FerncDescriber
+
+- (instancetype)initWithPack:(NSData *)pack context:(EAGLContext *)context error:(NSError **)error {
+    if (!(self = [super initWithPack:pack context:context error:error])) return nil;
+    fernc_error failure;
+    _describer = fernc_describer_open(_resources.player, &failure);
+    if (!_describer) {
+        Fail(error, failure.code, failure.message);
+        return nil;
+    }
+    _rows = [[NSMutableData alloc] init];
+    return self;
+}
+
+- (void)releaseResources {
+    @synchronized(self) {
+        fernc_describer_release(_describer);
+        _describer = NULL;
+        [super releaseResources];
+    }
+}
+
+- (NSInteger)length { return FERNC_DESCRIPTOR_LENGTH; }
+- (BOOL)isBinary { return FERNC_DESCRIPTOR_IS_BINARY; }
+
+- (BOOL)fillRowsFor:(NSData *)keypoints
+              count:(NSUInteger)count
+              scale:(double)scale
+              error:(NSError **)error {
+    if (keypoints.length / sizeof(float[4]) < count) {
+        char message[128];
+        snprintf(message, sizeof message, "%zu bytes do not hold %zu keypoints of 4 floats",
+                 (size_t)keypoints.length, (size_t)count);
+        return Fail(error, FerncErrorArgument, message);
+    }
+    _rows.length = count * FERNC_DESCRIPTOR_BYTES;
+    RETURN_FROM_GL(fernc_describe(_describer, keypoints.bytes, count, scale, _rows.mutableBytes,
+                                  _rows.length, &failure))
+}
+
+- (NSData *)describeKeypoints:(NSData *)keypoints
+                        count:(NSUInteger)count
+                        scale:(double)scale
+                        error:(NSError **)error {
+    @synchronized(self) {
+        return [self fillRowsFor:keypoints count:count scale:scale error:error] ? _rows : nil;
+    }
+}
+
+- (NSData *)describeKeypoints:(NSData *)keypoints count:(NSUInteger)count error:(NSError **)error {
+    return [self describeKeypoints:keypoints count:count scale:1 error:error];
+}
+
+@end
