@@ -25,14 +25,14 @@ def average_precision(model):
 
 
 def untrained(model):
-    """The same boxes, paired and thresholded at random."""
-    tests = np.random.default_rng(0).permuted(model.tests.tests, axis=0)
+    """The same boxes, paired and thresholded at random, in a row that is no longer."""
+    tests = np.random.default_rng(0).permuted(model.tests.tests, axis=0)[:128]
     return DescriptorModel(name="", tests=BoxTests(model.tests.boxes, tests))
 
 
 @pytest.mark.parametrize(
     ("form", "tests", "length"),
-    [("belid-binary", 64, 8), ("belid-u", 64, 64), ("belid-128", 128, 128)],
+    [("belid-binary", 64, 8), ("belid-u", 64, 64), ("belid-128", 256, 128)],
 )
 def test_each_form_learns(tmp_path, form, tests, length):
     trained = fernc.train_descriptor(PHOTOS, form=form, tests=tests, pairs=2048)

@@ -144,5 +144,5 @@ def test_the_commands_from_a_shipped_name_to_scores(tmp_path, cli, bundle):
     scores = fernc.evaluate_descriptor("belid-u", tmp_path / "wall")
     assert scores.mean_average_precision > 0.6
     assert scores.verification.area > 0.98
-    np.savetxt(tmp_path / "wall/H1to2.txt", truth + [[0, 0, 14], [0, 0, 9], [0, 0, 0]])
+    np.savetxt(tmp_path / "wall/H1to2.txt", np.add(truth, [[0, 0, 14], [0, 0, 9], [0, 0, 0]]))
     assert fernc.evaluate_descriptor("belid-u", tmp_path / "wall").mean_average_precision < 0.1

@@ -10,7 +10,14 @@ import pytest
 
 import fernc
 from tests.commands.test_compile import contents
-from tests.models import random_fields, random_keypoints, random_model, random_stages, write_fields
+from tests.models import (
+    random_descriptor,
+    random_fields,
+    random_keypoints,
+    random_model,
+    random_stages,
+    write_fields,
+)
 from tests.train.scenes import coloured
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs/model.schema.json").read_text())
@@ -91,6 +98,8 @@ def documents(tmp_path_factory):
         trained,
         random_stages(ferns=1, depth=2, strides=(8, 4)),
         random_keypoints(),
+        random_descriptor(form="roots"),
+        random_descriptor(form="projection"),
     ):
         fernc.save_model(model, path)
         found.append(path.read_text())

@@ -17,7 +17,7 @@ SAME_POINT = 1.0
 
 @dataclass(frozen=True)
 class Pairs:
-    """`left` and `right` have a row for each box and a column for each pair, then perhaps spare ones.
+    """`left` and `right` have a row for each box and a column for each pair, and some spare.
 
     A row of `places` locates a pair's point.
     """

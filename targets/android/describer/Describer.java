@@ -38,7 +38,7 @@ public class Describer<B extends Buffer> extends Player {
      *
      * @param keypoints each one's x, y and size in pixels of the last frame after it was turned,
      *     then its angle in degrees, or -1 for none
-     * @param scale what turns a size into a window's side; 6 suits SIFT, AKAZE and FAST
+     * @param scale what turns a size into a window's side; 9 suits SIFT, AKAZE and FAST
      */
     public final B describe(float[] keypoints, int count, double scale) {
         checkKeypoints(keypoints, count);

@@ -12,7 +12,7 @@ fernc_describer *fernc_describer_open(fernc_player *player, fernc_error *error);
 void fernc_describer_release(fernc_describer *describer);
 
 // Takes `count` keypoints as x, y, size and angle: pixels of the turned frame, and degrees or -1.
-// Sizes are multiplied by `scale`: 1 suits ORB's, and 6 those of SIFT, AKAZE and FAST.
+// Sizes are multiplied by `scale`: 1 suits ORB's, and 9 those of SIFT, AKAZE and FAST.
 //
 // Waits for the GPU, and fills a row of FERNC_DESCRIPTOR_LENGTH values for each: uint8_t if
 // FERNC_DESCRIPTOR_IS_BINARY, and otherwise float. `capacity` is in bytes.

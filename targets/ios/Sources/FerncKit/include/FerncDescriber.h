@@ -16,7 +16,7 @@ NS_ASSUME_NONNULL_BEGIN
 @property(readonly, getter=isBinary) BOOL binary;
 
 /// Takes `count` keypoints of the last frame as floats: x, y and size in pixels of the turned
-/// frame, and an angle in degrees or -1. Sizes are multiplied by `scale`: 1 suits ORB's, and 6
+/// frame, and an angle in degrees or -1. Sizes are multiplied by `scale`: 1 suits ORB's, and 9
 /// those of SIFT, AKAZE and FAST.
 ///
 /// Waits for the GPU, and gives a row for each. The next call overwrites them: copy what you keep.
