@@ -164,6 +164,8 @@ def _check_references(manifest: Manifest) -> None:
         *(path for golden in manifest.goldens for path in (golden.image, golden.result)),
     ]
     _check_paths(paths)
+    if not (manifest.model.classes or manifest.model.descriptor):
+        raise FerncError("$.model.classes: is empty", RECOMPILE)
 
     for name, output in ((FRAME, RESULT), (OVERLAY, OVERLAY)):
         if output not in [draw.target for draw in manifest.routines.get(name, [])]:

@@ -52,7 +52,7 @@ def test_a_changed_atlas_is_refused(bundle):
         (lambda m: m["routines"]["frame"][0].update(vertex="C:\\x"), "leaves the bundle"),
         (lambda m: m["routines"]["frame"].clear(), "no draw writes 'result'"),
         (lambda m: m["textures"]["image"].update(pad=[1, 1]), "must have the frame's size"),
-        (lambda m: m["model"]["classes"].clear(), "length >= 1"),
+        (lambda m: m["model"]["classes"].clear(), "classes: is empty"),
         (lambda m: m["textures"].pop("result"), "'result' is used but missing"),
         (lambda m: m["requires"].update(texture_size=2**20), "the bundle needs 1048576"),
     ],
