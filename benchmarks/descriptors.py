@@ -16,8 +16,8 @@ import numpy as np
 
 import fernc
 from fernc.descriptor_evaluation import KEYPOINTS, Described, compared, grey_of, precision
-from fernc.keypoint_input import as_rows
 from fernc.model.file import SHIPPED
+from fernc.reference.keypoint_input import as_rows
 from fernc.sequences import sequences_in
 
 # The scale factors that OpenCV documents for BEBLID and TEBLID.

@@ -25,7 +25,7 @@ from fernc_runtime.bundle import Bundle, Pixels
 
 if TYPE_CHECKING:
     from fernc.detector import Intrinsics
-    from fernc.keypoint_input import Keypoints
+    from fernc.reference.keypoint_input import Keypoints
 
 
 def run(

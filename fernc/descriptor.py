@@ -1,7 +1,11 @@
 """Describes keypoints, under the names of OpenCV's `Feature2D`."""
 
 import math
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import partial
+from os import PathLike
 from typing import Any
 
 import cv2
@@ -11,15 +15,18 @@ from fernc.backends import open_player
 from fernc.errors import FerncError
 from fernc.files import PathName
 from fernc.images import as_photo, check_size
-from fernc.keypoint_input import Keypoints, as_rows, records_of, scale_for
 from fernc.model.descriptor import KIND, SLOT_BYTES, SLOTS, TABLE_SHAPE, BoxTests
+from fernc.model.file import SHIPPED
 from fernc.model.kinds import Model
 from fernc.reference.descriptor import describe
+from fernc.reference.keypoint_input import Keypoints, as_rows, records_of, scale_for
 from fernc.reference.keypoint_lists import decode_floats
 from fernc.stored_models import integer_model_of, is_bundle
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import KEYPOINTS
 from fernc_runtime.playback import Playback
+
+_ORB_PATCH = 31
 
 
 class Descriptor:
@@ -38,14 +45,19 @@ class Descriptor:
         scale: float | None = None,
     ) -> None:
         source = model.folder if isinstance(model, Bundle) else model
+        if not isinstance(source, Model | str | PathLike):
+            raise FerncError(f"found {source!r:.40} for a model, expected {' or '.join(SHIPPED)}")
         place = source.name if isinstance(source, Model) else source
         tests, _ = integer_model_of(source)
         if not isinstance(tests, BoxTests):
             raise FerncError(f"{place}: is another kind of model, expected a {KIND}")
         if scale is not None and not 0 < scale < math.inf:
             raise FerncError(f"scale: found {scale}, expected a number above 0")
+        if scale is None and isinstance(detector, cv2.ORB):
+            scale = _ORB_PATCH / detector.getPatchSize()
         self._tests, self._info, self._scale = tests, tests.info, scale
         self._detector = detector or cv2.ORB.create()
+        self._turn = threading.Lock()
         self.player: Playback | None = None
         if backend != "cpu":
             if isinstance(source, Model) or not is_bundle(source):
@@ -55,48 +67,40 @@ class Descriptor:
 
     def describe(self, image: Pixels | PathName, keypoints: Keypoints) -> np.ndarray:
         """A row for each keypoint: uint8 for Hamming, or float32 for L2."""
-        self.set_image(image)
-        return self.describe_more(keypoints)
+        with self._turn if self.player else nullcontext():
+            return self.looking_at(image)(keypoints)
 
-    def set_image(self, image: Pixels | PathName) -> None:
-        """Grey, RGB and BGR all give the same descriptors."""
+    def looking_at(self, image: Pixels | PathName) -> Callable[[Keypoints], np.ndarray]:
+        """Uploads the image. The call that it returns describes keypoints until the next upload."""
         if not self._is_open:
             raise FerncError("this Descriptor has been closed")
-        if isinstance(image, np.ndarray) and image.ndim == 2 and image.dtype == np.uint8:
-            self._image = image
-        else:
-            self._image = as_photo(image)
-        check_size((self._image.shape[1], self._image.shape[0]))
+        pixels = _pixels(image)
+        check_size((pixels.shape[1], pixels.shape[0]))
         if self.player:
-            self.player.upload(as_photo(self._image))
-
-    def describe_more(self, keypoints: Keypoints) -> np.ndarray:
-        """Describes keypoints of the last image."""
-        rows = as_rows(keypoints)
-        records = records_of(rows, self._scale or scale_for(keypoints, rows))
-        if self.player:
-            described = self._played(self.player, records)
-        else:
-            described = describe(self._tests, self._image, records)
-        if self._info.binary:
-            return described
-        floats = np.empty(described.shape, np.float32)
-        decode_floats(described.reshape(-1), described.size, floats.reshape(-1), 0)
-        return floats
+            self.player.upload(as_photo(pixels))
+        return partial(self._describe, pixels)
 
     def compute(self, image: Any, keypoints: Any, descriptors: object = None) -> tuple[Any, Any]:
         """The keypoints, all kept, and their descriptors. Lists of images give lists of both."""
         if isinstance(image, list | tuple):
+            if len(image) != len(keypoints):
+                raise FerncError(f"found {len(image)} images and {len(keypoints)} keypoint lists")
             pairs = zip(image, keypoints, strict=True)
             return keypoints, [self.describe(*pair) for pair in pairs]
         return keypoints, self.describe(image, keypoints)
 
     def detect(self, image: Pixels, mask: Pixels | None = None) -> Sequence[cv2.KeyPoint]:
-        return self._detector.detect(image, mask)
+        return self._detector.detect(_pixels(image), mask)
 
     def detectAndCompute(
-        self, image: Pixels, mask: Pixels | None = None
+        self,
+        image: Pixels,
+        mask: Pixels | None = None,
+        descriptors: object = None,
+        useProvidedKeypoints: bool = False,
     ) -> tuple[Sequence[cv2.KeyPoint], np.ndarray]:
+        if useProvidedKeypoints:
+            raise FerncError("no keypoints are provided here; pass them to `compute`")
         return self.compute(image, self.detect(image, mask))
 
     def descriptorSize(self) -> int:
@@ -125,6 +129,19 @@ class Descriptor:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _describe(self, image: Pixels, keypoints: Keypoints) -> np.ndarray:
+        rows = as_rows(keypoints)
+        records = records_of(rows, self._scale or scale_for(keypoints, rows))
+        if self.player:
+            described = self._played(self.player, records)
+        else:
+            described = describe(self._tests, image, records)
+        if self._info.binary:
+            return described
+        floats = np.empty(described.shape, np.float32)
+        decode_floats(described.reshape(-1), described.size, floats.reshape(-1), 0)
+        return floats
+
     def _played(self, player: Playback, records: Pixels) -> Pixels:
         described = np.empty((len(records), self._info.length), np.uint8)
         for first in range(0, len(records), SLOTS):
@@ -134,3 +151,10 @@ class Descriptor:
             player.run()
             described[first : first + SLOTS] = player.read().reshape(SLOTS, -1)[: len(batch)]
         return described
+
+
+def _pixels(image: Pixels | PathName) -> Pixels:
+    """Grey stays as it is. The luma weighs red and blue alike, so BGR needs no turning."""
+    if isinstance(image, np.ndarray) and image.ndim == 2 and image.dtype == np.uint8:
+        return image
+    return as_photo(image)

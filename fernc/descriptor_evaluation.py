@@ -10,8 +10,8 @@ from fernc.descriptor import Descriptor
 from fernc.detector import projected
 from fernc.errors import FerncError
 from fernc.files import PathName
-from fernc.keypoint_input import as_rows
 from fernc.model.kinds import Model
+from fernc.reference.keypoint_input import as_rows
 from fernc.sequences import sequences_in
 from fernc.train.descriptor.scenes import NEAR, Poses, corresponding
 from fernc_runtime.bundle import Pixels

@@ -63,9 +63,10 @@ def train_descriptor(
     `pairs` is the most pairs of patches to learn from.
     """
     _check(form, tests, pairs, seed)
-    random, boxes = np.random.default_rng(seed), candidate_boxes()
+    random = np.random.default_rng(seed)
     gathering, choosing = Progress(progress).split([1, 2])
-    found = collected(_sources(photos, boxes, seed, random), len(boxes), pairs, gathering)
+    boxes, parts = _source(photos, seed, random)
+    found = collected(parts, len(boxes), pairs, gathering)
     if not len(found):
         place = photos if isinstance(photos, str | PathLike) else "the photos"
         raise FerncError(
@@ -77,17 +78,20 @@ def train_descriptor(
     return TrainedDescriptor(model, len(found), boxes_and_heat_map(model.tests, weights))
 
 
-def _sources(
-    photos: Photos, boxes: Integers, seed: int, random: np.random.Generator
-) -> Iterator[Pairs]:
+def _source(
+    photos: Photos, seed: int, random: np.random.Generator
+) -> tuple[Integers, Iterator[Pairs]]:
+    """The candidate boxes, and the pairs measured with them."""
     if isinstance(photos, str | PathLike):
         if brown.sheets_in(Path(photos)):
-            return brown.patch_pairs(Path(photos), boxes, random)
+            boxes = candidate_boxes(brown.REACH)
+            return boxes, brown.patch_pairs(Path(photos), boxes, random)
         photos = some_photos_in(photos)
     if not len(photos):
         raise FerncError("found no photos to train on")
     chosen = [photos[index] for index in random.permutation(len(photos))[:_MOST_PHOTOS]]
-    return photo_pairs(list(in_parallel(_grey, chosen)), boxes, seed)
+    boxes = candidate_boxes()
+    return boxes, photo_pairs(list(in_parallel(_grey, chosen)), boxes, seed)
 
 
 def _grey(photo: Pixels | PathName) -> Pixels:

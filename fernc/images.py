@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -77,14 +78,18 @@ def turned_like(photo: PathName, pixels: Pixels) -> Pixels:
 
 def as_photo(image: Pixels | PathName) -> Pixels:
     """An RGB array from a path, or from a grey, RGB or RGBA array of bytes."""
-    if not isinstance(image, np.ndarray):
+    if isinstance(image, str | PathLike):
         return read_photo(image)
-    pixels = np.repeat(image[..., None], 3, axis=2) if image.ndim == 2 else image
-    if image.dtype != np.uint8 or pixels.shape[2:] not in ((3,), (4,)) or not image.size:
+    if not isinstance(image, np.ndarray):
+        raise FerncError(f"found {image!r:.40} for an image, expected an array or a path")
+    pixels = image[..., None] if image.ndim == 2 else image
+    if image.dtype != np.uint8 or pixels.shape[2:] not in ((1,), (3,), (4,)) or not image.size:
         raise FerncError(
             f"found an image array of {image.dtype} with shape {image.shape}, "
-            "expected uint8 with shape (height, width, 3) in RGB order"
+            "expected uint8 with shape (height, width, 3) for RGB, or (height, width) for grey"
         )
+    if pixels.shape[2] == 1:
+        return np.repeat(pixels, 3, axis=2)
     return pixels[..., :3]
 
 

@@ -23,7 +23,7 @@ from fernc_runtime.manifest import (
 from fernc_runtime.playback import call_ms
 
 if TYPE_CHECKING:
-    from fernc.keypoint_input import Keypoints
+    from fernc.reference.keypoint_input import Keypoints
 
 DEFAULT_SIZE = (640, 480)
 

@@ -9,7 +9,7 @@ from fernc.errors import FerncError
 
 if TYPE_CHECKING:
     from fernc.detector import Intrinsics
-    from fernc.keypoint_input import Keypoints
+    from fernc.reference.keypoint_input import Keypoints
     from fernc_runtime.bundle import Bundle, Pixels
     from fernc_runtime.playback import Playback
 

@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from fernc.backends import open_player
 from fernc.descriptor import Descriptor
 from fernc.errors import FerncError
-from fernc.keypoint_input import Keypoints, as_rows, scale_for
+from fernc.reference.keypoint_input import Keypoints, as_rows, scale_for
 from fernc_runtime.bundle import Bundle, Pixels
 
 _TIMED_KEYPOINTS = 2000
@@ -37,8 +38,7 @@ class Describing:
 
     def frame(self, photo: Pixels) -> Callable[[], object]:
         rows = _scattered(photo) if self._rows is None else self._rows
-        self._descriptor.set_image(photo)
-        return lambda: self._descriptor.describe_more(rows)
+        return partial(self._descriptor.looking_at(photo), rows)
 
     def close(self) -> None:
         self._descriptor.close()

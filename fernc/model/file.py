@@ -24,6 +24,8 @@ def load_model(path: PathName) -> Model:
     if str(path) in SHIPPED and not Path(path).is_file():
         path = Path(__file__).with_name("shipped") / f"{path}.json"
     with located(path):
+        if str(path).startswith("belid") and not Path(path).exists():
+            raise FerncError("there is no such file", f"fernc ships {', '.join(SHIPPED)}")
         document = Document(read_text(path, MAX_FILE_BYTES).encode(errors="replace"))
         return _form_of(document).read(document)
 

@@ -6,9 +6,9 @@ import fernc
 from fernc import FerncError, samples
 from fernc.descriptor_evaluation import Described, compared, precision
 from fernc.images import read_photo, write_png
-from fernc.keypoint_input import as_rows
 from fernc.model.descriptor import BoxTests, DescriptorModel
 from fernc.model.file import fingerprint
+from fernc.reference.keypoint_input import as_rows
 from fernc.train.descriptor.pairs import BATCH, Pairs
 from fernc.train.descriptor.search import Search, Weights
 from tests.descriptors.test_use import GREY, moved
@@ -86,6 +86,9 @@ def test_the_command_reads_the_brown_layout_and_repeats_itself(tmp_path, cli):
         (tmp_path / "info.txt").write_text(text)
         with pytest.raises(FerncError, match=f"info.txt: .*{message}"):
             fernc.train_descriptor(tmp_path)
+    (tmp_path / "info.txt").unlink()
+    with pytest.raises(FerncError, match=r"info\.txt: No such file"):
+        fernc.train_descriptor(tmp_path)
 
 
 def test_plain_photos_and_wrong_options_are_refused(tmp_path):

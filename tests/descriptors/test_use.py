@@ -1,6 +1,7 @@
 """A descriptor in an OpenCV pipeline, and on the command line."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
@@ -10,8 +11,8 @@ import fernc
 from fernc import FerncError, samples
 from fernc.detector import projected
 from fernc.images import read_photo, write_png
-from fernc.keypoint_input import as_rows
 from fernc.model.file import SHIPPED
+from fernc.reference.keypoint_input import as_rows
 from tests.models import noise, random_descriptor, scattered_keypoints
 from tests.posters import frame, poster
 
@@ -59,6 +60,26 @@ def test_large_keypoints_of_sift_and_akaze_keep_their_scale_when_alone():
         window = [[190, 120, 9 * keypoint.size, 30]]
         found = fernc.Descriptor().compute(GREY, [keypoint])[1]
         np.testing.assert_array_equal(found, fernc.Descriptor().describe(GREY, window))
+
+
+def test_blur_does_not_change_the_scale_that_an_array_of_blobs_is_given():
+    blurred = cv2.GaussianBlur(cv2.resize(GREY, None, fx=4, fy=4), (0, 0), 8)
+    rows = as_rows(cv2.SIFT.create(200).detect(blurred))
+    assert np.median(rows[:, 2]) > 20
+    found = (fernc.Descriptor(scale=scale).describe(blurred, rows) for scale in (None, 9))
+    np.testing.assert_array_equal(*found)
+
+
+def test_opencv_s_habits_carry_over():
+    descriptor = fernc.Descriptor()
+    keypoints, rows = descriptor.detectAndCompute(GREY[..., None], None, None)
+    np.testing.assert_array_equal(descriptor.compute(GREY, np.array(keypoints)[:9])[1], rows[:9])
+    images = [np.roll(GREY, shift, axis=1) for shift in range(8)] * 30
+    with ThreadPoolExecutor(4) as threads:
+        found = list(threads.map(lambda image: descriptor.compute(image, keypoints)[1], images))
+    np.testing.assert_array_equal(found, descriptor.compute(images, [keypoints] * 240)[1])
+    with pytest.raises(FerncError, match="found None for an image"):
+        descriptor.detectAndCompute(None, None)
 
 
 def test_boxes_never_collapse_and_edges_read_no_fill():

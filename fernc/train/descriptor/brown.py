@@ -5,6 +5,7 @@ info.txt              a line for each patch, which starts with the number of the
 """
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,21 +14,21 @@ import numpy as np
 from fernc.errors import FerncError, located
 from fernc.files import read_text
 from fernc.images import opened, photos_in, read_photo
-from fernc.keypoint_input import records_of
 from fernc.model.checks import Integers
 from fernc.reference.descriptor import box_means, integral_of
+from fernc.reference.keypoint_input import records_of
 from fernc.train.descriptor.pairs import Pairs
-from fernc.train.descriptor.search import REACH
 
 INFO_FILE = "info.txt"
 _PATCH = 64
+# A patch is one window wide, so boxes reach only this many 64ths of it.
+REACH = 31
 _MAX_INFO_BYTES = 2**27
 
 
 def sheets_in(folder: Path) -> list[Path]:
     """Empty unless the folder is a patch set."""
-    sheets = [path for path in photos_in(folder) if path.name.lower().startswith("patches")]
-    return sheets if (folder / INFO_FILE).exists() else []
+    return [path for path in photos_in(folder) if re.fullmatch(r"patches\d{4}", path.stem.lower())]
 
 
 def patch_pairs(folder: Path, boxes: Integers, random: np.random.Generator) -> Iterator[Pairs]:
@@ -43,8 +44,7 @@ def patch_pairs(folder: Path, boxes: Integers, random: np.random.Generator) -> I
         sheet, own = read_photo(sheets[index]), shown[index]
         rows, columns = np.divmod(np.arange(len(own)), sheet.shape[1] // _PATCH)
         centres = _PATCH * np.c_[columns, rows] + (_PATCH - 1) / 2
-        # At this size the furthest boxes just touch the patch's edge.
-        shape = np.tile([64 * (_PATCH / 2 - 1) / REACH, 0], (len(own), 1))
+        shape = np.tile([_PATCH, 0], (len(own), 1))
         records = records_of(np.c_[centres, shape].astype(np.float32))
         means, firsts = (
             box_means(integral_of(sheet), records, boxes),

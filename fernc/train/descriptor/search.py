@@ -18,7 +18,7 @@ _BINS = 2 * (MAX_MEAN + 16) >> _BIN_BITS
 _HEATS = ((2000, 4096), (200, 16384), (40, 32768), (12, 131072))
 _NEIGHBOURS = 12
 # In 64ths of a keypoint's size.
-REACH = 76
+_REACH = 76
 _SIDES = (4, 6, 9, 13, 18, 25, 34, 46)
 
 
@@ -30,11 +30,11 @@ class Weights(NamedTuple):
     rival: np.ndarray
 
 
-def candidate_boxes() -> Integers:
+def candidate_boxes(reach: int = _REACH) -> Integers:
     """Small boxes lie only near the keypoint, since far from it the least turn displaces them."""
     boxes = []
     for side in _SIDES:
-        step, furthest = max(2, round(side / 3)), min(REACH - side / 2, 5 * side)
+        step, furthest = max(2, round(side / 3)), min(reach - side / 2, 5 * side)
         line = np.arange(-(furthest // step), furthest // step + 1) * step
         boxes += [(u, v, side) for v in line for u in line if np.hypot(u, v) <= furthest]
     return np.array(boxes, np.int32)

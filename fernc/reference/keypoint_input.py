@@ -42,9 +42,12 @@ def as_rows(keypoints: Keypoints) -> Rows:
 
 def scale_for(keypoints: Keypoints, rows: Rows) -> float:
     """What turns these keypoints' sizes into windows, told from the detector's traces in them."""
-    mostly_small = 2 * np.count_nonzero((rows[:, 2] > 0) & (rows[:, 2] < _LEAST_WINDOW)) > len(rows)
-    is_marked = any(map(_is_marked_as_blob, _objects_in(keypoints)[:1]))
-    return BLOB_SCALE if mostly_small or is_marked else 1.0
+    # Blur leaves few small blobs, but some. A stray or two among ORB's keypoints must not count.
+    small = np.count_nonzero((rows[:, 2] > 0) & (rows[:, 2] < _LEAST_WINDOW))
+    has_blobs = small > min(len(rows) / 2, max(8, len(rows) / 50))
+    objects = _objects_in(keypoints)
+    is_marked = len(objects) > 0 and all(_is_marked_as_blob(objects[end]) for end in (0, -1))
+    return BLOB_SCALE if has_blobs or is_marked else 1.0
 
 
 def records_of(rows: Rows, scale: float = 1.0) -> Pixels:
@@ -55,8 +58,9 @@ def records_of(rows: Rows, scale: float = 1.0) -> Pixels:
 
 def _objects_in(keypoints: Keypoints) -> Sequence[cv2.KeyPoint]:
     """Empty unless they are OpenCV's."""
-    listed: Sequence[Any] = keypoints if isinstance(keypoints, list | tuple) else []
-    return listed if listed and isinstance(listed[0], cv2.KeyPoint) else []
+    listed: Any = keypoints if isinstance(keypoints, list | tuple | np.ndarray) else []
+    first = listed[0] if getattr(listed, "ndim", 1) and len(listed) else None
+    return list(listed) if isinstance(first, cv2.KeyPoint) else []
 
 
 def _is_marked_as_blob(keypoint: cv2.KeyPoint) -> bool:
