@@ -51,13 +51,21 @@ def compile(
     chosen, hosts = profile_named(profile), targets_named(targets)
     loaded = as_model(model)
     with nullcontext() if isinstance(model, Model) else located(model):
-        integer_model, agreement = quantise(loaded, accept_loss=accept_loss)
-    header = loaded.name, loaded.KIND, list(loaded.classes), fingerprint(loaded)
-    info = ModelInfo(*header, **loaded.facts())
+        files, agreement = compiled_files(loaded, chosen, hosts, accept_loss=accept_loss)
+    write_bundle(Path(folder), files)
+    return Compiled(Bundle.open(folder), agreement)
+
+
+def compiled_files(
+    model: Model, profile: Profile, targets: Sequence[str], *, accept_loss: bool = False
+) -> tuple[dict[str, bytes], float]:
+    """A bundle's files by their paths in it, and the agreement of its labels with the model's."""
+    integer_model, agreement = quantise(model, accept_loss=accept_loss)
+    header = model.name, model.KIND, list(model.classes), fingerprint(model)
+    info = ModelInfo(*header, **model.facts())
     # Keypoints need room for every level of the pyramid.
     images = _golden_images((53, 37) if info.gives_labels else (141, 131))
-    write_bundle(Path(folder), bundle_files(integer_model, info, chosen, images, hosts))
-    return Compiled(Bundle.open(folder), agreement)
+    return bundle_files(integer_model, info, profile, images, targets), agreement
 
 
 def bundle_files(

@@ -50,9 +50,15 @@ def opened(path: PathName) -> Iterator[Image.Image]:
             raise FerncError(f"is damaged: {error}") from None
 
 
-def read_photo(path: PathName) -> Pixels:
-    """The photo as a viewer shows it: upright, 8-bit RGB."""
+def read_photo(path: PathName, least_side: int | None = None) -> Pixels:
+    """The photo as a viewer shows it: upright, 8-bit RGB.
+
+    With `least_side`, a JPEG is decoded faster and smaller, while its longer side stays that long.
+    """
     with opened(path) as image:
+        if least_side:
+            width, height = (-(-side * least_side // max(image.size)) for side in image.size)
+            image.draft(None, (width, height))
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode in ("I", "F"):
             raise FerncError("has 32-bit samples, whose range is unknown", "save it with 8 or 16")
@@ -65,6 +71,12 @@ def read_photo(path: PathName) -> Pixels:
                 ImageCms.profileToProfile(image, io.BytesIO(inks), screen, outputMode="RGB")
             )
         return np.array(image.convert("RGB"))
+
+
+def upright_size(path: PathName) -> Size:
+    with opened(path) as image:
+        lies_on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return (image.height, image.width) if lies_on_its_side else image.size
 
 
 def turned_like(photo: PathName, pixels: Pixels) -> Pixels:

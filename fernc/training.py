@@ -19,7 +19,7 @@ from fernc.model.texture import TextureModel
 from fernc.progress import Listener, Progress
 from fernc.reference.models import quantise
 from fernc.train.boosted.method import METHOD as BOOSTED
-from fernc.train.boosted.method import train_boosted, update_boosted
+from fernc.train.boosted.method import sketch_boosted, train_boosted, update_boosted
 from fernc.train.boosted.plans import quality_named
 from fernc.train.dataset import Labelled, open_dataset
 from fernc.train.metrics import Scores, confusion_on
@@ -96,6 +96,14 @@ def train_texture(
         return train_paper(pieces, name, photos.classes, settings, random, stretch)
 
     return _after_a_trial(train, photos, random, training)
+
+
+def sketch_texture(data: Labelled, classes: Sequence[str], name: str) -> Model:
+    """A rough model, in a tenth of the time of `train_texture`."""
+    random = np.random.default_rng(0)
+    return sketch_boosted(
+        load_photos(open_dataset(data, classes), random, Progress()), name, random
+    )
 
 
 def update_texture(

@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": models.demo,
+    "studio": models.studio,
     "train": training.train,
     "train-target": training.train_target,
     "train-descriptor": training.train_descriptor,

@@ -1,5 +1,6 @@
 """The commands that start from photos or a model file."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -52,3 +53,18 @@ def compile(
             model, output, profile=profile, targets=target or None, accept_loss=accept_loss
         )
     )
+
+
+def studio(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Of photos; it may be new.")],
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
+) -> None:
+    """Label photos in a browser, try the model on the camera, and download its bundle."""
+    from fernc.studio.server import serve
+
+    def announce(address: str) -> None:
+        say(f"the studio for {folder} is at {address} (Ctrl-C stops it)")
+        if sys.stdout.isatty():
+            typer.launch(address)
+
+    serve(folder, port, announce)

@@ -35,12 +35,16 @@ def as_model(model: Model | PathName) -> Model:
 
 
 def save_model(model: Model, path: PathName) -> None:
-    """Writes one key a line, so that the header can be read and a diff stays short."""
+    write_whole(path, encode_model(model))
+
+
+def encode_model(model: Model) -> bytes:
+    """One key a line, so that the header can be read and a diff stays short."""
     lines = []
     for key, value in (_fields(model) | model.notes()).items():
         arrays: Any = pack_array if key in model.PACKED else np.ndarray.tolist
         lines.append(b'  "%s": %s' % (key.encode(), msgspec.json.encode(value, enc_hook=arrays)))
-    write_whole(path, b"{\n" + b",\n".join(lines) + b"\n}\n")
+    return b"{\n" + b",\n".join(lines) + b"\n}\n"
 
 
 def fingerprint(model: Model) -> str:

@@ -14,9 +14,9 @@ from fernc.files import PathName
 from fernc.images import as_photo, read_photo, turned_like
 from fernc.model.limits import MAX_CLASSES
 from fernc.train.labels.classes import (
-    CLASSES_FILE,
     UNLABELLED,
     ClassList,
+    class_file_of,
     index_of,
     read_classes,
     tidy,
@@ -52,7 +52,7 @@ class Dataset:
 def open_dataset(
     data: Labelled, classes: Sequence[str] | PathName | None = None, *, partial_labels: bool = False
 ) -> Dataset:
-    """A folder's own class list may lie in it or beside it. It is matched to given names by name.
+    """A folder's own class list is matched to given names by name.
 
     With `partial_labels`, the labels need not show every class.
     """
@@ -72,8 +72,7 @@ def open_dataset(
 
     folder = Path(data)
     layout = Layout(folder)
-    files = (path / CLASSES_FILE for path in (folder, folder.resolve().parent))
-    file = None if isinstance(classes, str | PathLike) else next(filter(Path.is_file, files), None)
+    file = None if isinstance(classes, str | PathLike) else class_file_of(folder)
     own = read_classes(file) if file else None
     if not layout.masks:
         listed = given or own

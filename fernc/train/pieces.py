@@ -19,8 +19,8 @@ _PIXEL_BUDGET = 60_000_000
 _TILE = 512
 _CENTRES = 2048
 # A photo much larger than a camera frame is also learned at a frame's size, where it will be used.
-_LARGE_SIDE = 1600
-_FRAME_SIDE = 720
+LARGE_SIDE = 1600
+FRAME_SIDE = 720
 
 
 class Place(NamedTuple):
@@ -104,9 +104,9 @@ def _check_every_class(place: str, classes: Sequence[str], counts: np.ndarray) -
 
 def _cut(whole: Piece, allowance: int, random: np.random.Generator) -> list[Piece]:
     height, width = whole.mask.shape
-    if max(height, width) <= _LARGE_SIDE:
+    if max(height, width) <= LARGE_SIDE:
         return _tiles(whole, allowance, random)
-    scale = _FRAME_SIDE / max(height, width)
+    scale = FRAME_SIDE / max(height, width)
     size = [max(1, round(side * scale)) for side in (width, height)]
     photo = cv2.resize(whole.photo, size, interpolation=cv2.INTER_AREA).astype(np.uint8)
     mask = cv2.resize(whole.mask, size, interpolation=cv2.INTER_NEAREST_EXACT).astype(np.uint8)

@@ -9,7 +9,7 @@ from fernc.model.boosted import BoostedModel, Stages
 from fernc.progress import Progress
 from fernc.reference.boosted import evaluate
 from fernc.train.boosted.fit import fit, update
-from fernc.train.boosted.plans import DETAIL, QUALITIES, REGIONS, quality_named
+from fernc.train.boosted.plans import DETAIL, QUALITIES, REGIONS, SKETCH, quality_named
 from fernc.train.boosted.samples import Sampler
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.metrics import confusion_on, mean_iou
@@ -49,6 +49,12 @@ def train_boosted(
     sampler = Sampler(photos.pieces, classes, plans[winner], random)
     stages = fit(sampler, photos.counts, final_stretch, f"training the {plans[winner].name} plan")
     return BoostedModel(name=name, classes=photos.classes, stages=stages), matrices[winner]
+
+
+def sketch_boosted(photos: Photos, name: str, random: np.random.Generator) -> BoostedModel:
+    sampler = Sampler(photos.pieces, len(photos.classes), SKETCH, random)
+    stages = fit(sampler, photos.counts, Progress(), "sketching")
+    return BoostedModel(name=name, classes=photos.classes, stages=stages)
 
 
 def update_boosted(

@@ -87,6 +87,18 @@ DETAIL = Plan(
     balance=0.5,
     zoom=0.4,
 )
+# A model in well under a second, to show while a better one trains.
+SKETCH = Plan(
+    "sketch",
+    (
+        Phase(8, 24, rate=0.6, damping=20, coarsest=16, looks_around=False),
+        Phase(8, 24, rate=0.5, damping=20),
+        Phase(4, 6, rate=0.6, damping=20, taps=8, coarsest=8, looks_around=False, context=8),
+    ),
+    Effort(views=64, samples=24_000, searched=3000, shortlist=48, differences=300),
+    balance=0.5,
+    zoom=0.6,
+)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from fernc.errors import FerncError, located
 from fernc.files import PathName, read_text
@@ -38,15 +39,25 @@ class ClassList:
         return cls(list(names), [(red, green, blue) for red, green, blue in channels])
 
 
+def class_file_of(folder: Path) -> Path | None:
+    """A folder's own class list may lie in it or beside it."""
+    files = (path / CLASSES_FILE for path in (folder, folder.resolve().parent))
+    return next(filter(Path.is_file, files), None)
+
+
 def read_classes(path: PathName) -> ClassList:
     with located(path):
-        lines = [line.strip() for line in re.split("[\r\n]", read_text(path, _MAX_BYTES))]
-        lines = [line for line in lines if line and not line.startswith((_CVAT_HEADER, IGNORE))]
-        if not 2 <= len(lines) <= MAX_CLASSES:
-            raise FerncError(
-                f"found {len(lines)} class names, expected 2 to {MAX_CLASSES}",
-                "the file has one name a line",
-            )
+        return parse_classes(read_text(path, _MAX_BYTES))
+
+
+def parse_classes(text: str) -> ClassList:
+    lines = [line.strip() for line in re.split("[\r\n]", text)]
+    lines = [line for line in lines if line and not line.startswith((_CVAT_HEADER, IGNORE))]
+    if not 2 <= len(lines) <= MAX_CLASSES:
+        raise FerncError(
+            f"found {len(lines)} class names, expected 2 to {MAX_CLASSES}",
+            "the file has one name a line",
+        )
     found = [
         match for line in lines if len(line) < 1000 and (match := _WITH_COLOUR.fullmatch(line))
     ]

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 from fernc.errors import FerncError
 from fernc.images import MASK_ENDINGS, MASK_SUFFIX, PHOTO_SUFFIXES, photos_in, stem_key, visible_in
 from fernc.train.labels.polygons import BACKGROUND, Drawing, is_coco, read_coco, read_labelme
+from fernc.train.labels.scribbles import is_scribbled
 
 _PHOTO_FOLDERS = ("images", "image", "imgs", "img", "jpegimages", "photos")
 _LABEL_FOLDERS = ("masks", "mask", "labels", "label", "annotations", "gt", "segmentationclass")
@@ -56,6 +57,9 @@ class Layout:
                 f"{twins[0]} and {twins[1]} would share one mask", "rename one of them"
             )
         if masks.keys() & stems:
+            masked = [photo for photo in photos if stem_key(photo) in masks]
+            if masked != photos and any(is_scribbled(masks[stem_key(each)]) for each in masked):
+                photos = masked
             self.masks = _paired(photos, masks, MASK_SUFFIX)
         elif documents.keys() & stems:
             self.drawings = {
@@ -92,6 +96,18 @@ class Layout:
                 f"{self._folder}: holds no photos",
                 f"it needs NAME.jpg beside NAME{MASK_SUFFIX}, or a folder of crops for each class",
             )
+
+
+def other_labels_in(folder: Path) -> str | None:
+    """What labels the folder's photos, if anything does but masks beside them."""
+    is_inner = folder.resolve().name.casefold() in _PHOTO_FOLDERS
+    root = folder.resolve().parent if is_inner else folder
+    if found := [*_folders_named(folder, _PHOTO_FOLDERS), *_folders_named(root, _LABEL_FOLDERS)]:
+        return f"the layout with a folder named {found[0].name}"
+    stems = set(map(stem_key, photos_in(folder)))
+    documents = (path for path in visible_in(folder) if path.suffix.lower() == ".json")
+    outlines = (path for path in documents if stem_key(path) in stems or is_coco(path))
+    return next((f"the outlines in {path.name}" for path in outlines), None)
 
 
 def _folders_named(folder: Path, names: Iterable[str]) -> list[Path]:

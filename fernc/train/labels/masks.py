@@ -11,11 +11,12 @@ from fernc.errors import FerncError
 from fernc.model.limits import MAX_CLASSES
 from fernc.reference.kernels import in_parallel
 from fernc.train.labels.classes import UNLABELLED, ClassList, Colour
+from fernc.train.labels.scribbles import is_scribbled
 from fernc.train.labels.shades import Shade, read_shades
 from fernc_runtime.bundle import Pixels
 
 _BLACK = (0, 0, 0)
-_INDICES = {*range(MAX_CLASSES), UNLABELLED}
+_INDEX_GREYS = {*range(MAX_CLASSES), UNLABELLED}
 
 
 class _Survey(NamedTuple):
@@ -50,6 +51,11 @@ class Legend:
         return np.asarray(table[mask.codes])
 
 
+INDICES = Legend(
+    "class indices, with 255 unlabelled", lambda shade: shade.grey if shade.colour else UNLABELLED
+)
+
+
 def legend_of(paths: Sequence[Path], classes: ClassList | None, *, partial: bool) -> Legend:
     """`partial` masks may leave a class out, so two shades need not be two classes."""
     surveys = list(in_parallel(_survey, paths))
@@ -58,11 +64,12 @@ def legend_of(paths: Sequence[Path], classes: ClassList | None, *, partial: bool
     opaque = {shade for shade in shades if shade.colour}
     colours = sorted({shade.colour for shade in shades if shade.colour})
     two_classes = classes is None or len(classes.names) == 2
+    may_be_two_shades = two_classes and not any(map(is_scribbled, paths))
     listed = _numbered(classes.colours if classes else [])
 
     if listed and set(colours) <= listed.keys():
         return _by_colour("the class list's colours", listed)
-    if two_classes and (legend := _two_shades(surveys, opaque, shades != opaque)):
+    if may_be_two_shades and (legend := _two_shades(surveys, opaque, shades != opaque)):
         if partial:
             raise FerncError(
                 f"{paths[0]}: could mean {legend.description}, or strokes of just one class",
@@ -70,8 +77,8 @@ def legend_of(paths: Sequence[Path], classes: ClassList | None, *, partial: bool
                 "strokes of class 0 alone need one pixel of class 1",
             )
         return legend
-    if {shade.grey for shade in opaque} <= _INDICES and _distinct(opaque):
-        return Legend(_indices(surveys), lambda shade: shade.grey if shade.colour else UNLABELLED)
+    if {shade.grey for shade in opaque} <= _INDEX_GREYS and _distinct(opaque):
+        return Legend(INDICES.description + _doubts(surveys), INDICES.label)
     if listed:
         return _by_colour("the class list's colours", listed)
     if _one_palette(shades | blends) and not _reordered(opaque):
@@ -92,11 +99,11 @@ def _two_shades(surveys: list[_Survey], opaque: set[Shade], has_transparent: boo
     return Legend("black for class 0 and white for class 1", _by_brightness)
 
 
-def _indices(surveys: list[_Survey]) -> str:
+def _doubts(surveys: list[_Survey]) -> str:
     """Names a mask that its author may have meant as black and white."""
-    doubtful = [s.path.name for s in surveys if {shade.grey for shade in s.main} == {0, UNLABELLED}]
-    remark = f" (also in {doubtful[0]}, which holds only 0 and 255)" if doubtful else ""
-    return f"class indices, with 255 unlabelled{remark}"
+    plain = (s.path for s in surveys if {shade.grey for shade in s.main} == {0, UNLABELLED})
+    doubtful = [path.name for path in plain if not is_scribbled(path)]
+    return f" (also in {doubtful[0]}, which holds only 0 and 255)" if doubtful else ""
 
 
 def _reordered(shades: set[Shade]) -> bool:
@@ -140,7 +147,7 @@ def _black_and_white(surveys: list[_Survey]) -> bool:
     if not {0, 255} <= greys or None in greys:
         return False
     middling = [shade for s in surveys for shade in s.solid if 32 < (shade.grey or 0) < 223]
-    return greys == {0, 255} or (len(greys - _INDICES) > 2 and not middling)
+    return greys == {0, 255} or (len(greys - _INDEX_GREYS) > 2 and not middling)
 
 
 def _distinct(shades: set[Shade]) -> bool:

@@ -78,6 +78,7 @@ def test_the_sources_and_what_is_generated_pass_eslint(app, node_tools, tool):
     folder = node_tools / "linted"
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(ROOT / "targets" / "web", folder / "sources")
+    shutil.copytree(ROOT / "fernc/studio/page", folder / "studio")
     for name in ("road", "awkward", "posters", "bits"):
         shutil.copytree(app / name / "web", folder / name)
     for path in (HERE / "eslint.config.js", HERE / "rig.js", ROOT / "fernc/backends/webgl.js"):

@@ -1,0 +1,178 @@
+"""A folder's class list and masks. Every change is on disk before it is acknowledged."""
+
+import threading
+import zlib
+from collections import OrderedDict
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from fernc.errors import FerncError
+from fernc.files import write_whole
+from fernc.images import (
+    MASK_ENDINGS,
+    MASK_SUFFIX,
+    PHOTO_SUFFIXES,
+    stem_key,
+    upright_size,
+    visible_in,
+)
+from fernc.studio.photos import Photos, check_within, version_of
+from fernc.studio.strokes import Stroke, with_stroke
+from fernc.train.labels.classes import (
+    CLASSES_FILE,
+    UNLABELLED,
+    class_file_of,
+    parse_classes,
+    read_classes,
+    tidy,
+)
+from fernc.train.labels.layouts import other_labels_in
+from fernc.train.labels.masks import INDICES, legend_of
+from fernc.train.labels.scribbles import encode_scribbles, is_scribbled, read_scribbles
+from fernc_runtime.bundle import Pixels
+
+_FIRST_CLASSES = ["background", "subject"]
+_UNDO_DEPTH = 200
+
+
+class _Painted(NamedTuple):
+    """`covered` is compressed: the labels that the stroke replaced, and its own elsewhere."""
+
+    photo: Path
+    label: int
+    covered: bytes
+
+
+class Labels:
+    def __init__(self, folder: Path, photos: Photos) -> None:
+        self._folder, self._photos = folder, photos
+        self._changing = threading.RLock()
+        self._history: OrderedDict[str, _Painted] = OrderedDict()
+
+    def classes(self) -> list[str]:
+        file = class_file_of(self._folder)
+        return read_classes(file).names if file else _FIRST_CLASSES
+
+    def masks(self) -> dict[Path, Path]:
+        """For each photo, where its mask lies or would lie."""
+        found = {
+            stem_key(path).removesuffix(ending): path
+            for path in visible_in(self._folder)
+            for ending in MASK_ENDINGS
+            if path.suffix.lower() in PHOTO_SUFFIXES and stem_key(path).endswith(ending)
+        }
+        return {
+            photo: found.get(stem_key(photo), photo.with_name(photo.stem + MASK_SUFFIX))
+            for photo in self._photos.listed()
+        }
+
+    def read(self, photo: Path) -> Pixels:
+        """Not to be written to."""
+        self.check_paintable()
+        path = self.masks()[photo]
+        check_within(self._folder, path)
+        return _read(photo, path, version_of(photo), version_of(path))
+
+    def set_class(self, index: int | None, name: str) -> None:
+        """Renames a class, or with no index adds one."""
+        with self._changing:
+            classes = self.classes()
+            if index is None:
+                index = len(classes)
+            elif index >= len(classes):
+                raise FerncError(f"there is no class {index}")
+            self._write_classes([*classes[:index], tidy(name), *classes[index + 1 :]])
+
+    def remove_class(self, index: int) -> None:
+        """Only the last can go, as that leaves every mask right even if this is cut short."""
+        with self._changing:
+            classes = self.classes()
+            if index != len(classes) - 1 or index < 2:
+                raise FerncError("only the last class can be removed, and two must stay")
+            for photo, path in self.masks().items():
+                if path.exists() and ((mask := self.read(photo)) == index).any():
+                    self._write(photo, np.where(mask == index, np.uint8(UNLABELLED), mask))
+            self._history.clear()
+            self._write_classes(classes[:-1])
+
+    def paint(self, stroke: Stroke) -> None:
+        with self._changing:
+            if stroke.id in self._history:
+                return
+            photo, classes = self._photos.named(stroke.photo), self.classes()
+            if stroke.label >= len(classes) and stroke.label != UNLABELLED:
+                raise FerncError(f"there is no class {stroke.label}")
+            before = self.read(photo)
+            after = with_stroke(before, stroke)
+            if class_file_of(self._folder) is None:
+                self._write_classes(classes)
+            self._write(photo, after)
+            covered = np.where(after != before, before, np.uint8(stroke.label))
+            self._history[stroke.id] = _Painted(photo, stroke.label, zlib.compress(covered.data, 1))
+            if len(self._history) > _UNDO_DEPTH:
+                self._history.popitem(last=False)
+
+    def undo(self, stroke: str) -> None:
+        """Whatever has been painted over it since, perhaps in another tab, stays."""
+        with self._changing:
+            if stroke not in self._history:
+                raise FerncError("that stroke can no longer be undone", "use the eraser")
+            photo, label, covered = self._history[stroke]
+            mask = self.read(self._photos.named(photo.name))
+            before = np.frombuffer(zlib.decompress(covered), np.uint8).reshape(mask.shape)
+            self._write(photo, np.where(mask == label, before, mask))
+            del self._history[stroke]
+
+    def check_paintable(self) -> None:
+        """Strokes must not change what labels of another kind mean, or hide them from `train`."""
+        other = other_labels_in(self._folder)
+        masks = tuple((path, version_of(path)) for path in self.masks().values() if path.exists())
+        # Once the studio has drawn one mask, all are read as class indices.
+        if not other and masks and not any(is_scribbled(path) for path, _ in masks):
+            other = _other_masks(class_file_of(self._folder), masks)
+        if other:
+            raise FerncError(
+                f"this folder is labelled already, by {other}",
+                "`fernc train` reads it as it is; to paint, copy the photos into a new folder",
+            )
+
+    def _write(self, photo: Path, mask: Pixels) -> None:
+        masks = self.masks()
+        if sum(stem_key(other) == stem_key(photo) for other in masks) > 1:
+            raise FerncError(f"{photo.name}: another photo would share its mask", "rename one")
+        write_whole(masks[photo], encode_scribbles(mask))
+
+    def _write_classes(self, classes: Sequence[str]) -> None:
+        self.check_paintable()
+        if not all(classes) or len(set(map(str.casefold, classes))) < len(classes):
+            raise FerncError("each class needs a name of its own")
+        text = "".join(f"{name}\n" for name in classes)
+        if parse_classes(text).names != list(classes):
+            raise FerncError(f"{CLASSES_FILE} would not give these names back", "choose another")
+        check_within(self._folder, self._folder / CLASSES_FILE)
+        write_whole(self._folder / CLASSES_FILE, text.encode())
+
+
+@lru_cache(4)
+def _read(photo: Path, path: Path, *versions: str) -> Pixels:
+    width, height = upright_size(photo)
+    if not path.exists():
+        return np.full((height, width), UNLABELLED, np.uint8)
+    mask = read_scribbles(path)
+    if mask is None:
+        mask = INDICES.read(path)
+    if mask.shape != (height, width):
+        raise FerncError(f"{path.name}: is not of its photo's size, {width}x{height}")
+    return mask
+
+
+@lru_cache(1)
+def _other_masks(class_file: Path | None, masks: tuple[tuple[Path, str], ...]) -> str | None:
+    """What these masks, each with its version, hold if it is not class indices."""
+    classes = read_classes(class_file) if class_file else None
+    legend = legend_of([path for path, _ in masks], classes, partial=False)
+    return None if legend.label is INDICES.label else f"masks read as {legend.description}"

@@ -1,0 +1,79 @@
+"""What the page shows: photos at a screen's size, scribbles, predictions, and doubts."""
+
+import io
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from fernc.images import read_photo, shrunk, upright_size
+from fernc.model.decision import palette
+from fernc.model.limits import MAX_CLASSES
+from fernc.studio.photos import version_of
+from fernc.train.labels.classes import UNLABELLED
+from fernc.train.pieces import FRAME_SIDE, LARGE_SIDE
+from fernc_runtime.bundle import Pixels
+
+THUMBNAIL_SIDE = 320
+PREVIEW_SIDE = 2000
+COLOURS = palette([""] * MAX_CLASSES)[:, :3]
+# A doubt is averaged over this share of the photo, so that thin borders between classes lose.
+_DOUBT_SHARE = 0.12
+
+
+class Doubt(NamedTuple):
+    """Where a photo's prediction is least sure, as shares of its sides, and how unsure: 0 to 1."""
+
+    x: float
+    y: float
+    amount: float
+
+
+def preview(photo: Path, side: int) -> bytes:
+    return as_jpeg(shrunk(read_photo(photo, side), side))
+
+
+def as_jpeg(pixels: Pixels) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "JPEG", quality=88)
+    return buffer.getvalue()
+
+
+def frame_of(photo: Path) -> Pixels:
+    """The photo at the size that a model learns it at, as a camera would deliver it."""
+    return _frame(photo, version_of(photo))
+
+
+@lru_cache(256)
+def _frame(photo: Path, version: str) -> Pixels:
+    is_large = max(upright_size(photo)) > LARGE_SIDE
+    return shrunk(read_photo(photo, FRAME_SIDE), FRAME_SIDE) if is_large else read_photo(photo)
+
+
+def fitted(mask: Pixels, frame: Pixels) -> Pixels:
+    size = frame.shape[1], frame.shape[0]
+    return np.asarray(cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
+
+
+def coloured(labels: Pixels) -> bytes:
+    """A PNG that is clear where there is no label."""
+    buffer, picture = io.BytesIO(), Image.fromarray(labels)
+    picture.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE), Image.Resampling.NEAREST, reducing_gap=None)
+    picture.putpalette(np.resize(COLOURS, (256, 3)).tobytes())
+    picture.save(buffer, "PNG", transparency=UNLABELLED, compress_level=1)
+    return buffer.getvalue()
+
+
+def doubt_in(result: Pixels, mask: Pixels | None) -> Doubt:
+    """What is painted already is in no doubt."""
+    unsure = (1 - result[..., 1] / np.float32(255)) ** 2
+    if mask is not None:
+        unsure *= mask == UNLABELLED
+    side = max(1, round(_DOUBT_SHARE * max(unsure.shape)))
+    _, amount, _, (x, y) = cv2.minMaxLoc(
+        cv2.blur(unsure, (side, side), borderType=cv2.BORDER_CONSTANT)
+    )
+    return Doubt((x + 0.5) / unsure.shape[1], (y + 0.5) / unsure.shape[0], amount)

@@ -1,0 +1,91 @@
+"""Trains on the scribbles, and finds where the model is least sure."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from fernc.errors import FerncError
+from fernc.model.limits import MAX_CLASSES
+from fernc.reference import models
+from fernc.studio.labels import Labels
+from fernc.studio.photos import shown_name, version_of
+from fernc.studio.pictures import Doubt, doubt_in, fitted, frame_of
+from fernc.studio.trainer import Learned, Status, Trainer
+from fernc.train.pieces import class_counts
+from fernc.training import sketch_texture
+from fernc_runtime.bundle import Pixels
+
+# Full training waits this long for another stroke.
+_SETTLE_SECONDS = 0.7
+
+
+class TextureTrainer(Trainer):
+    """A quick model first, then what `fernc train` makes of the folder."""
+
+    def __init__(self, folder: Path, labels: Labels) -> None:
+        self._folder, self._labels = folder, labels
+        self.doubts: dict[str, Doubt] = {}
+        self._is_warm = False
+        super().__init__(shown_name(folder) or "model")
+
+    def predict(self, learned: Learned, photo: Path) -> Pixels:
+        return models.evaluate(models.quantise(learned.model)[0], frame_of(photo))
+
+    def command(self) -> list[str]:
+        return ["train", "."]
+
+    def _inputs(self) -> Hashable:
+        masks = self._labels.masks().items()
+        versions = [(photo, version_of(photo), version_of(m)) for photo, m in masks if m.exists()]
+        return *self._labels.classes(), *versions
+
+    def _train(self) -> None:
+        self._labels.check_paintable()
+        classes = self._labels.classes()
+        masks = {
+            photo: _frame_mask(self._labels, photo, version_of(photo), version_of(path))
+            for photo, path in self._labels.masks().items()
+            if path.exists()
+        }
+        counts = sum(map(class_counts, masks.values()), np.zeros(MAX_CLASSES, np.int64))
+        if missing := [name for name, count in zip(classes, counts, strict=False) if not count]:
+            if len(missing) > len(classes) - 2:
+                self.learned, self.doubts = None, {}
+            self._report(Status("waiting", f"Paint some {' and some '.join(missing)}."))
+            self._warm_up()
+            return
+
+        pairs = [(frame_of(photo), mask) for photo, mask in masks.items()]
+        self.learned = Learned(sketch_texture(pairs, classes, self.name))
+        self._is_warm = True
+        self._report(Status("refining"))
+        self._find_doubts(self.learned, masks)
+        self._changed.wait(_SETTLE_SECONDS)
+        if trained := self._train_fully("train_texture", self._folder, Status("refining")):
+            self.learned = Learned(trained.model)
+            self._report(Status("ready"))
+            self._find_doubts(self.learned, masks)
+
+    def _find_doubts(self, learned: Learned, masks: dict[Path, Pixels]) -> None:
+        for photo in self._labels.masks():
+            if self._changed.is_set():
+                return
+            with suppress(FerncError):  # a damaged photo shows its error in its own place
+                doubt = doubt_in(self.predict(learned, photo), masks.get(photo))
+                self.doubts = self.doubts | {shown_name(photo): doubt}
+
+    def _warm_up(self) -> None:
+        """Loads the trainer's kernels while the user makes the first strokes."""
+        if not self._is_warm:
+            photo = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
+            model = sketch_texture([(photo, photo[..., 0] // 128)], ["dark", "light"], "")
+            models.evaluate(models.quantise(model)[0], photo)
+            self._is_warm = True
+
+
+@lru_cache(512)
+def _frame_mask(labels: Labels, photo: Path, *versions: str) -> Pixels:
+    return fitted(labels.read(photo), frame_of(photo))

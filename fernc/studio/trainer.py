@@ -1,0 +1,113 @@
+"""Keeps a model up to date with the folder, on a thread that painting never waits for."""
+
+import logging
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from secrets import token_hex
+from typing import Any, Literal
+
+from fernc.errors import FerncError
+from fernc.model.kinds import Model
+from fernc.studio.full_training import FullTraining
+from fernc.target_training import Verdict
+
+# How often the folder is looked at for changes made outside the page.
+_WATCH_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Status:
+    """`waiting` is for the user, as `message` says, and `refining` has a quick model already."""
+
+    phase: Literal["waiting", "training", "refining", "ready", "failed"]
+    message: str = ""
+    progress: float = 0.0
+
+
+@dataclass(frozen=True)
+class Learned:
+    """A target's model has a `verdict`."""
+
+    model: Model
+    verdict: Verdict | None = None
+    id: str = field(default_factory=lambda: token_hex(8))
+
+
+class Trainer(ABC):
+    def __init__(self, name: str) -> None:
+        self.name, self.status = name, Status("waiting")
+        self.learned: Learned | None = None
+        self._seen: Hashable = None
+        self._changed, self._closed = threading.Event(), threading.Event()
+        self._running: FullTraining | None = None
+        self._looking = threading.Lock()
+        for work in (self._train_on, self._watch):
+            threading.Thread(target=work, daemon=True).start()
+
+    def look(self) -> None:
+        """Starts afresh if the folder has changed."""
+        with self._looking:
+            try:
+                now = self._inputs()
+            except (FerncError, OSError) as error:
+                now = str(error)
+            if now != self._seen:
+                self._seen, self.status = now, Status("training")
+                self._interrupt()
+
+    def close(self) -> None:
+        with self._looking:
+            self._closed.set()
+            self._interrupt()
+
+    @abstractmethod
+    def command(self) -> list[str]:
+        """The arguments of `fernc`, bar the output, that train the same model inside the folder."""
+
+    @abstractmethod
+    def _inputs(self) -> Hashable:
+        """Changes whenever the model would."""
+
+    @abstractmethod
+    def _train(self) -> None: ...
+
+    def _report(self, status: Status) -> None:
+        """What is said of labels that have changed since is dropped."""
+        with self._looking:
+            if not self._changed.is_set():
+                self.status = status
+
+    def _train_fully(self, function: str, path: Path, phase: Status) -> Any:
+        """What fernc's function of that name returns, or None if the folder changed first."""
+        with self._looking:
+            if self._changed.is_set():
+                return None
+            self._running = FullTraining(function, path, self.name)
+        return self._running.outcome(lambda done: self._report(replace(phase, progress=done)))
+
+    def _interrupt(self) -> None:
+        self._changed.set()
+        if self._running:
+            self._running.stop()
+
+    def _watch(self) -> None:
+        self.look()
+        while not self._closed.wait(_WATCH_SECONDS):
+            self.look()
+
+    def _train_on(self) -> None:
+        while self._changed.wait() and not self._closed.is_set():
+            with self._looking:
+                self._changed.clear()
+            try:
+                self._train()
+            except (FerncError, OSError) as error:
+                self._report(Status("failed", str(error)))
+            except (
+                Exception
+            ) as error:  # the thread must outlive it, or the page would wait for ever
+                logging.exception("training failed")
+                self._report(Status("failed", f"training failed: {error!r}"))
