@@ -12,15 +12,21 @@ from werkzeug.exceptions import HTTPException
 
 from fernc.errors import FerncError
 from fernc.studio import exports, pictures
+from fernc.studio.labels import UnsavedError
 from fernc.studio.photos import MAX_UPLOAD_BYTES, shown_name
 from fernc.studio.project import OutdatedError, Project
 from fernc.studio.strokes import Stroke
+from fernc.studio.texture_trainer import predict
 
 Body = TypeVar("Body")
 
 _POLICY = "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'self'; base-uri 'none'"
 # A bundle's camera page has one inline script, and colours its legend inline.
 _BUNDLE_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+_STATUSES: dict[type[Exception], HTTPStatus] = {
+    OutdatedError: HTTPStatus.GONE,
+    UnsavedError: HTTPStatus.INSUFFICIENT_STORAGE,
+}
 
 
 class _Named(msgspec.Struct):
@@ -99,8 +105,10 @@ def _add_pictures(app: flask.Flask, project: Project) -> None:
     @app.get("/pictures/prediction")
     def prediction() -> Response:
         learned = project.learned(request.args["model"])
-        result = project.texture.predict(learned, project.photos.named(request.args["name"]))
-        return _picture(pictures.coloured(result[..., 0]), "png")
+        if not learned.labels:
+            flask.abort(HTTPStatus.NOT_FOUND)
+        labels, _ = predict(learned, project.photos.named(request.args["name"]))
+        return _picture(pictures.coloured(labels), "png")
 
     @app.get("/pictures/target")
     def target() -> Response:
@@ -150,7 +158,7 @@ def _with_policies(response: Response) -> Response:
 def _error(error: Exception) -> tuple[Response, int]:
     if isinstance(error, HTTPException):
         return _json({"error": error.description}), error.code or HTTPStatus.BAD_REQUEST
-    status = HTTPStatus.GONE if isinstance(error, OutdatedError) else HTTPStatus.BAD_REQUEST
+    status = _STATUSES.get(type(error), HTTPStatus.BAD_REQUEST)
     return _json({"error": str(error).encode(errors="backslashreplace").decode()}), status
 
 

@@ -20,7 +20,8 @@ from fernc.images import (
     upright_size,
     visible_in,
 )
-from fernc.studio.photos import Photos, check_within, version_of
+from fernc.model.limits import MAX_CLASSES
+from fernc.studio.photos import Photos, check_within, is_within, version_of
 from fernc.studio.strokes import Stroke, with_stroke
 from fernc.train.labels.classes import (
     CLASSES_FILE,
@@ -33,18 +34,31 @@ from fernc.train.labels.classes import (
 from fernc.train.labels.layouts import other_labels_in
 from fernc.train.labels.masks import INDICES, legend_of
 from fernc.train.labels.scribbles import encode_scribbles, is_scribbled, read_scribbles
+from fernc.train.labels.shades import read_shades
 from fernc_runtime.bundle import Pixels
 
 _FIRST_CLASSES = ["background", "subject"]
 _UNDO_DEPTH = 200
 
 
+class UnsavedError(FerncError):
+    """The disk refused a change that was right in itself, and so is worth sending again."""
+
+
 class _Painted(NamedTuple):
     """`covered` is compressed: the labels that the stroke replaced, and its own elsewhere."""
 
-    photo: Path
-    label: int
+    stroke: Stroke
     covered: bytes
+
+    @classmethod
+    def of(cls, stroke: Stroke, before: Pixels, after: Pixels) -> "_Painted":
+        covered = np.where(after != before, before, np.uint8(stroke.label))
+        return cls(stroke, zlib.compress(covered.data, 1))
+
+    def lifted(self, mask: Pixels) -> Pixels:
+        covered = np.frombuffer(zlib.decompress(self.covered), np.uint8).reshape(mask.shape)
+        return np.where(mask == self.stroke.label, covered, mask)
 
 
 class Labels:
@@ -54,8 +68,12 @@ class Labels:
         self._history: OrderedDict[str, _Painted] = OrderedDict()
 
     def classes(self) -> list[str]:
-        file = class_file_of(self._folder)
-        return read_classes(file).names if file else _FIRST_CLASSES
+        """With no list, masks that are there already have the classes that `train` gives them."""
+        if file := class_file_of(self._folder):
+            return read_classes(file).names
+        paths = [p for p in self.masks().values() if p.exists() and is_within(self._folder, p)]
+        count = max((_class_count(path, version_of(path)) for path in paths), default=0)
+        return [f"class {index}" for index in range(count)] if count > 2 else _FIRST_CLASSES
 
     def masks(self) -> dict[Path, Path]:
         """For each photo, where its mask lies or would lie."""
@@ -96,7 +114,9 @@ class Labels:
             for photo, path in self.masks().items():
                 if path.exists() and ((mask := self.read(photo)) == index).any():
                     self._write(photo, np.where(mask == index, np.uint8(UNLABELLED), mask))
-            self._history.clear()
+            for key, painted in list(self._history.items()):
+                if index in zlib.decompress(painted.covered):
+                    del self._history[key]
             self._write_classes(classes[:-1])
 
     def paint(self, stroke: Stroke) -> None:
@@ -111,8 +131,7 @@ class Labels:
             if class_file_of(self._folder) is None:
                 self._write_classes(classes)
             self._write(photo, after)
-            covered = np.where(after != before, before, np.uint8(stroke.label))
-            self._history[stroke.id] = _Painted(photo, stroke.label, zlib.compress(covered.data, 1))
+            self._history[stroke.id] = _Painted.of(stroke, before, after)
             if len(self._history) > _UNDO_DEPTH:
                 self._history.popitem(last=False)
 
@@ -121,10 +140,18 @@ class Labels:
         with self._changing:
             if stroke not in self._history:
                 raise FerncError("that stroke can no longer be undone", "use the eraser")
-            photo, label, covered = self._history[stroke]
-            mask = self.read(self._photos.named(photo.name))
-            before = np.frombuffer(zlib.decompress(covered), np.uint8).reshape(mask.shape)
-            self._write(photo, np.where(mask == label, before, mask))
+            name = self._history[stroke].stroke.photo
+            on_photo = [each for each in self._history.values() if each.stroke.photo == name]
+            undone, *later = on_photo[on_photo.index(self._history[stroke]) :]
+            photo = self._photos.named(name)
+            mask, repainted = self.read(photo), {}
+            for painted in [*reversed(later), undone]:
+                mask = painted.lifted(mask)
+            for again, _ in later:
+                before, mask = mask, with_stroke(mask, again)
+                repainted[again.id] = _Painted.of(again, before, mask)
+            self._write(photo, mask)
+            self._history.update(repainted)
             del self._history[stroke]
 
     def check_paintable(self) -> None:
@@ -144,7 +171,7 @@ class Labels:
         masks = self.masks()
         if sum(stem_key(other) == stem_key(photo) for other in masks) > 1:
             raise FerncError(f"{photo.name}: another photo would share its mask", "rename one")
-        write_whole(masks[photo], encode_scribbles(mask))
+        _save(masks[photo], encode_scribbles(mask))
 
     def _write_classes(self, classes: Sequence[str]) -> None:
         self.check_paintable()
@@ -154,7 +181,20 @@ class Labels:
         if parse_classes(text).names != list(classes):
             raise FerncError(f"{CLASSES_FILE} would not give these names back", "choose another")
         check_within(self._folder, self._folder / CLASSES_FILE)
-        write_whole(self._folder / CLASSES_FILE, text.encode())
+        _save(self._folder / CLASSES_FILE, text.encode())
+
+
+def _save(path: Path, data: bytes) -> None:
+    try:
+        write_whole(path, data)
+    except FerncError as error:
+        raise UnsavedError(error.message) from None
+
+
+@lru_cache(4096)
+def _class_count(mask: Path, version: str) -> int:
+    greys = (shade.grey or 0 for shade in read_shades(mask).shades.values())
+    return 1 + max((grey for grey in greys if grey < MAX_CLASSES), default=0)
 
 
 @lru_cache(4)

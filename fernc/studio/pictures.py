@@ -67,9 +67,9 @@ def coloured(labels: Pixels) -> bytes:
     return buffer.getvalue()
 
 
-def doubt_in(result: Pixels, mask: Pixels | None) -> Doubt:
+def doubt_in(confidence: Pixels, mask: Pixels | None) -> Doubt:
     """What is painted already is in no doubt."""
-    unsure = (1 - result[..., 1] / np.float32(255)) ** 2
+    unsure = (1 - confidence / np.float32(255)) ** 2
     if mask is not None:
         unsure *= mask == UNLABELLED
     side = max(1, round(_DOUBT_SHARE * max(unsure.shape)))

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -53,8 +54,8 @@ class Project:
                 }
                 for photo, mask in self.labels.masks().items()
             ],
-            "texture": _trainer_state(self.texture),
-            "target": _trainer_state(self.target)
+            "texture": _trainer_state(self.texture, self.folder),
+            "target": _trainer_state(self.target, self.folder)
             | {
                 "picture": picture and {"name": shown_name(picture), "version": version_of(picture)}
             },
@@ -69,9 +70,10 @@ class OutdatedError(FerncError):
     """The page asked for something that has since been replaced."""
 
 
-def _trainer_state(trainer: Trainer) -> dict[str, Any]:
+def _trainer_state(trainer: Trainer, folder: Path) -> dict[str, Any]:
     # The status is read first, so that "ready" never comes with the quick model.
     status, learned = trainer.status, trainer.learned
+    status = replace(status, message=status.message.replace(f"{folder}{os.sep}", ""))
     return {"status": status, "model": learned and _model_state(trainer, learned)}
 
 

@@ -1,10 +1,11 @@
 """Runs the studio on loopback."""
 
 import logging
+import os
+import socket
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import waitress.server
 
@@ -21,23 +22,22 @@ _IN_MEMORY = 4 * MAX_UPLOAD_BYTES
 
 def serve(folder: PathName, port: int, on_ready: Callable[[str], None]) -> None:
     """Serves until Ctrl-C. `on_ready` gets the page's address. Port 0 is any free one."""
+    try:
+        listening = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise FerncError(f"port {port}: {cause}", "choose another with --port") from None
     with located(folder):
         Path(folder).mkdir(parents=True, exist_ok=True)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    with closing(Project(Path(folder).resolve())) as project:
-        try:
-            server: Any = waitress.server.create_server(
-                create_app(project),
-                host=_LOOPBACK,
-                port=port,
-                threads=12,
-                max_request_body_size=MAX_UPLOAD_BYTES + 1,
-                inbuf_overflow=_IN_MEMORY,
-                outbuf_overflow=_IN_MEMORY,
-            )
-        except OSError as error:
-            raise FerncError(
-                f"port {port}: {error.strerror}", "choose another with --port"
-            ) from None
-        on_ready(f"http://{_LOOPBACK}:{server.effective_port}/")
+    with listening, closing(Project(Path(folder).resolve())) as project:
+        server = waitress.server.create_server(
+            create_app(project),
+            sockets=[listening],
+            threads=12,
+            max_request_body_size=MAX_UPLOAD_BYTES + 1,
+            inbuf_overflow=_IN_MEMORY,
+            outbuf_overflow=_IN_MEMORY,
+        )
+        on_ready(f"http://{_LOOPBACK}:{listening.getsockname()[1]}/")
         server.run()

@@ -14,6 +14,7 @@ from fernc.studio.labels import Labels
 from fernc.studio.photos import shown_name, version_of
 from fernc.studio.pictures import Doubt, doubt_in, fitted, frame_of
 from fernc.studio.trainer import Learned, Status, Trainer
+from fernc.train.labels.classes import UNLABELLED
 from fernc.train.pieces import class_counts
 from fernc.training import sketch_texture
 from fernc_runtime.bundle import Pixels
@@ -30,9 +31,6 @@ class TextureTrainer(Trainer):
         self.doubts: dict[str, Doubt] = {}
         self._is_warm = False
         super().__init__(shown_name(folder) or "model")
-
-    def predict(self, learned: Learned, photo: Path) -> Pixels:
-        return models.evaluate(models.quantise(learned.model)[0], frame_of(photo))
 
     def command(self) -> list[str]:
         return ["train", "."]
@@ -51,30 +49,41 @@ class TextureTrainer(Trainer):
             if path.exists()
         }
         counts = sum(map(class_counts, masks.values()), np.zeros(MAX_CLASSES, np.int64))
-        if missing := [name for name, count in zip(classes, counts, strict=False) if not count]:
-            if len(missing) > len(classes) - 2:
-                self.learned, self.doubts = None, {}
-            self._report(Status("waiting", f"Paint some {' and some '.join(missing)}."))
+        painted = tuple(np.flatnonzero(counts[: len(classes)]).tolist())
+        missing = [name for index, name in enumerate(classes) if index not in painted]
+        waiting = Status("waiting", f"Paint some of: {', '.join(missing)}.")
+        if len(painted) < 2:
+            self.learned, self.doubts = None, {}
+            self._report(waiting)
             self._warm_up()
             return
 
-        pairs = [(frame_of(photo), mask) for photo, mask in masks.items()]
-        self.learned = Learned(sketch_texture(pairs, classes, self.name))
-        self._is_warm = True
-        self._report(Status("refining"))
-        self._find_doubts(self.learned, masks)
+        renumbered = np.full(256, UNLABELLED, np.uint8)
+        renumbered[list(painted)] = range(len(painted))
+        pairs = [(frame_of(photo), renumbered[mask]) for photo, mask in masks.items()]
+        sketch = sketch_texture(pairs, [classes[index] for index in painted], self.name)
+        self.learned, self._is_warm = Learned(sketch, labels=painted), True
+        self._report(waiting if missing else Status("refining"))
+        self._find_doubts(self.learned, masks, list(self._labels.masks()))
         self._changed.wait(_SETTLE_SECONDS)
-        if trained := self._train_fully("train_texture", self._folder, Status("refining")):
-            self.learned = Learned(trained.model)
+        refining = Status("refining")
+        if not missing and (trained := self._train_fully("train_texture", self._folder, refining)):
+            self.learned = Learned(trained.model, labels=painted)
             self._report(Status("ready"))
-            self._find_doubts(self.learned, masks)
+            self._find_doubts(self.learned, masks, list(self._labels.masks()))
+        # New photos change no model, but have doubts of their own.
+        seen = set(self.doubts)
+        while not self._changed.wait(_SETTLE_SECONDS):
+            new = [photo for photo in self._labels.masks() if shown_name(photo) not in seen]
+            seen.update(map(shown_name, new))
+            self._find_doubts(self.learned, masks, new)
 
-    def _find_doubts(self, learned: Learned, masks: dict[Path, Pixels]) -> None:
-        for photo in self._labels.masks():
+    def _find_doubts(self, learned: Learned, masks: dict[Path, Pixels], photos: list[Path]) -> None:
+        for photo in photos:
             if self._changed.is_set():
                 return
             with suppress(FerncError):  # a damaged photo shows its error in its own place
-                doubt = doubt_in(self.predict(learned, photo), masks.get(photo))
+                doubt = doubt_in(predict(learned, photo)[1], masks.get(photo))
                 self.doubts = self.doubts | {shown_name(photo): doubt}
 
     def _warm_up(self) -> None:
@@ -84,6 +93,12 @@ class TextureTrainer(Trainer):
             model = sketch_texture([(photo, photo[..., 0] // 128)], ["dark", "light"], "")
             models.evaluate(models.quantise(model)[0], photo)
             self._is_warm = True
+
+
+def predict(learned: Learned, photo: Path) -> tuple[Pixels, Pixels]:
+    """The labels and the confidence."""
+    result = models.evaluate(models.quantise(learned.model)[0], frame_of(photo))
+    return np.array(learned.labels, np.uint8)[result[..., 0]], result[..., 1]
 
 
 @lru_cache(512)

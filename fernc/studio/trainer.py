@@ -29,10 +29,11 @@ class Status:
 
 @dataclass(frozen=True)
 class Learned:
-    """A target's model has a `verdict`."""
+    """A target's model has a `verdict`. `labels` are the page's numbers for the model's classes."""
 
     model: Model
     verdict: Verdict | None = None
+    labels: tuple[int, ...] = ()
     id: str = field(default_factory=lambda: token_hex(8))
 
 
@@ -106,8 +107,7 @@ class Trainer(ABC):
                 self._train()
             except (FerncError, OSError) as error:
                 self._report(Status("failed", str(error)))
-            except (
-                Exception
-            ) as error:  # the thread must outlive it, or the page would wait for ever
-                logging.exception("training failed")
+            except Exception as error:  # the page would otherwise wait for ever
+                if not self._closed.is_set():
+                    logging.exception("training failed")
                 self._report(Status("failed", f"training failed: {error!r}"))

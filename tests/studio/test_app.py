@@ -2,6 +2,7 @@
 
 import io
 import json
+import time
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -103,6 +104,7 @@ def test_train_reads_the_strokes_upright_and_passes_over_unpainted_photos(client
     Image.fromarray(noise(60, 20)).save(sideways, "JPEG", exif=exif)
     client.post("/api/photos?name=b.jpg", data=sideways.getvalue())
     paint(client, photo="b.jpg")
+    (folder / "a.heic").write_bytes(PHOTO)
     (example,) = open_dataset(folder).examples
     photo, mask = example.read()
     assert photo.shape[:2] == mask.shape == (60, 20)
@@ -115,6 +117,51 @@ def test_undo_leaves_what_was_painted_since_and_a_resent_stroke_counts_once(clie
     client.delete("/api/strokes/s0-40")
     assert set(np.unique(Image.open(folder / "a.mask.png"))) == {1, 255}
     assert "no longer" in client.delete("/api/strokes/s0-40").json["error"]
+
+
+def test_undo_keeps_a_later_stroke_of_the_same_class_whole(client, folder):
+    def mask():
+        return np.array(Image.open(folder / "a.mask.png"))
+
+    paint(client, 0, 0.5)
+    alone = mask()
+    client.delete("/api/strokes/s0-50")
+    paint(client, 0, 0.45)
+    paint(client, 0, 0.5)
+    client.delete("/api/strokes/s0-45")
+    np.testing.assert_array_equal(mask(), alone)
+    client.delete("/api/strokes/s0-50")
+    assert (mask() == 255).all()
+
+
+def test_a_stroke_that_the_disk_refuses_is_worth_sending_again(client, folder):
+    (folder / "classes.txt").mkdir()
+    assert paint(client).status_code == 507
+    (folder / "classes.txt").rmdir()
+    assert paint(client).status_code == 200
+
+
+def test_painted_classes_are_learned_while_another_waits_and_new_photos_get_doubts(folder):
+    write_png(folder / "a.png", np.hstack([noise(40, 60) // 8, noise(40, 60)]))
+    (folder / "classes.txt").write_text("dark\nunused\nbusy\n")
+    with closing(Project(folder)) as project:
+        client = create_app(project).test_client()
+
+        def once_doubted(name):
+            deadline = time.monotonic() + 120
+            while name not in project.texture.doubts and time.monotonic() < deadline:
+                time.sleep(0.02)
+            assert name in project.texture.doubts
+            return client.get("/api/state").json["texture"]
+
+        paint(client, 0, 0.2)
+        paint(client, 2, 0.8)
+        state = once_doubted("a.png")
+        assert state["status"]["message"] == "Paint some of: unused."
+        shown = client.get(f"/pictures/prediction?name=a.png&model={state['model']['id']}")
+        assert np.array(Image.open(io.BytesIO(shown.data)))[30, [16, 64]].tolist() == [0, 2]
+        client.post("/api/photos?name=b.png", data=PHOTO)
+        assert once_doubted("b.png")["model"]["id"] == state["model"]["id"]
 
 
 def test_classes_are_added_renamed_and_removed(client, folder):
@@ -131,9 +178,10 @@ def test_classes_are_added_renamed_and_removed(client, folder):
 
 
 def test_an_index_mask_from_another_tool_is_painted_on(client, folder):
-    write_png(folder / "a_mask.png", np.ones((30, 40), np.uint8))
+    write_png(folder / "a_mask.png", np.full((30, 40), 2, np.uint8))
     paint(client)
-    assert set(np.unique(open_dataset(folder).examples[0].read()[1])) == {0, 1}
+    assert open_dataset(folder).classes == ["class 0", "class 1", "class 2"]
+    assert set(np.unique(open_dataset(folder).examples[0].read()[1])) == {0, 2}
 
 
 @pytest.mark.parametrize(

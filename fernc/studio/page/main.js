@@ -28,7 +28,8 @@ function render() {
   press("mode", mode);
   press("step", step);
   setText(one("#folder"), state.folder);
-  one("#offline").hidden = server.isReachable;
+  one("#offline").hidden = !server.trouble;
+  setText(one("#offline span"), server.trouble);
 
   (painter ??= new Painter(server)).render();
   renderStatus(mode, trainer);

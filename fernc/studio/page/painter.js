@@ -58,6 +58,7 @@ export class Painter {
     this.#chosen = name;
     for (const layer of [this.#photo, this.#mask, this.#prediction]) layer.clear();
     this.#easel.setPhoto(null);
+    one("#easel").classList.add("loading");
     one("#easel p").hidden = true;
     this.render();
     this.#shelf.reveal(name);
@@ -94,6 +95,7 @@ export class Painter {
   }
 
   #drawLayers() {
+    one("#easel").classList.toggle("loading", !this.#photo.picture);
     if (this.#easel.photo !== this.#photo.picture) this.#easel.setPhoto(this.#photo.picture);
     this.#easel.prediction = this.#showsPrediction ? this.#prediction.picture : null;
     this.#drawScribbles();

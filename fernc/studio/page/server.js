@@ -3,11 +3,16 @@
 const BUSY_POLL_MS = 150;
 const IDLE_POLL_MS = 1000;
 
-export class Unreachable extends Error {}
+const AWAY = "The studio is not answering.";
+const INSUFFICIENT_STORAGE = 507;
+
+/** The server is away, or its disk refused: the same request may succeed later. */
+export class Postponed extends Error {}
 
 export class Server extends EventTarget {
   state = null;
-  isReachable = true;
+  /** Why changes cannot be saved just now, or "". */
+  trouble = "";
   #changes = 0;
   #wake = () => {};
 
@@ -32,7 +37,7 @@ export class Server extends EventTarget {
         if (changes === this.#changes) this.#publish(state);
         lastError = "";
       } catch (error) {
-        if (!(error instanceof Unreachable) && error.message !== lastError) onError(error);
+        if (!(error instanceof Postponed) && error.message !== lastError) onError(error);
         lastError = error.message;
       }
       await new Promise((resolve) => {
@@ -53,18 +58,23 @@ export class Server extends EventTarget {
       response = await fetch(`api/${path}`, { method, body });
       answer = await response.text();
     } catch {
-      this.#setReachable(false);
-      throw new Unreachable("The studio is not answering.");
+      this.#setTrouble(AWAY);
+      throw new Postponed(this.trouble);
     }
-    this.#setReachable(true);
-    if (response.ok) return JSON.parse(answer);
+    if (response.ok) {
+      if (method !== "GET" || this.trouble === AWAY) this.#setTrouble("");
+      return JSON.parse(answer);
+    }
     const isOurs = response.headers.get("Content-Type") === "application/json";
-    throw new Error(isOurs ? JSON.parse(answer).error : response.statusText);
+    const message = isOurs ? JSON.parse(answer).error : response.statusText;
+    if (response.status !== INSUFFICIENT_STORAGE) throw new Error(message);
+    this.#setTrouble(`${message}.`);
+    throw new Postponed(message);
   }
 
-  #setReachable(isReachable) {
-    if (isReachable === this.isReachable) return;
-    this.isReachable = isReachable;
+  #setTrouble(trouble) {
+    if (trouble === this.trouble) return;
+    this.trouble = trouble;
     this.#publish(this.state);
   }
 

@@ -55,7 +55,8 @@ export class Shelf {
     const [thumbnail, tint] = all("img", tile);
     one("bdi", tile).textContent = tile.title = name;
     one("button", tile).onclick = () => this.#onChoose(name);
-    thumbnail.onerror = () => (thumbnail.alt = "cannot be read");
+    thumbnail.onerror = () => tile.classList.add("damaged");
+    thumbnail.onload = () => tile.classList.remove("damaged");
     tint.onload = tint.onerror = ({ type }) => (tint.hidden = type === "error");
     this.#tiles.set(name, tile);
     this.#watcher.observe(tile);

@@ -1,6 +1,6 @@
 // Finished strokes, from the pen's lifting until the server has saved them; and undo and redo.
 // The browser's storage holds each until then, so neither a reload nor a dead server loses one.
-import { Unreachable } from "./server.js";
+import { Postponed } from "./server.js";
 
 const RETRY_MS = 700;
 
@@ -92,10 +92,11 @@ export class Strokes {
           this.#finish(stroke);
         });
       } catch (error) {
-        if (error instanceof Unreachable) {
+        if (error instanceof Postponed) {
           await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
         } else {
           this.#done = this.#done.filter((other) => other !== stroke);
+          this.#undone = this.#undone.filter((other) => other !== stroke);
           this.#onError(error);
           this.#finish(stroke);
         }

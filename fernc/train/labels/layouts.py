@@ -50,6 +50,9 @@ class Layout:
                     stem.removesuffix(end): path for end in MASK_ENDINGS if stem.endswith(end)
                 }
 
+        masked = [photo for photo in photos if stem_key(photo) in masks]
+        if masked != photos and any(is_scribbled(masks[stem_key(photo)]) for photo in masked):
+            photos = masked
         stems = [stem_key(photo) for photo in photos]
         if len(set(stems)) < len(stems):
             twins = [str(p) for p, stem in zip(photos, stems, strict=True) if stems.count(stem) > 1]
@@ -57,9 +60,6 @@ class Layout:
                 f"{twins[0]} and {twins[1]} would share one mask", "rename one of them"
             )
         if masks.keys() & stems:
-            masked = [photo for photo in photos if stem_key(photo) in masks]
-            if masked != photos and any(is_scribbled(masks[stem_key(each)]) for each in masked):
-                photos = masked
             self.masks = _paired(photos, masks, MASK_SUFFIX)
         elif documents.keys() & stems:
             self.drawings = {
@@ -102,9 +102,14 @@ def other_labels_in(folder: Path) -> str | None:
     """What labels the folder's photos, if anything does but masks beside them."""
     is_inner = folder.resolve().name.casefold() in _PHOTO_FOLDERS
     root = folder.resolve().parent if is_inner else folder
-    if found := [*_folders_named(folder, _PHOTO_FOLDERS), *_folders_named(root, _LABEL_FOLDERS)]:
-        return f"the layout with a folder named {found[0].name}"
     stems = set(map(stem_key, photos_in(folder)))
+    of_labels = (
+        each
+        for each in _folders_named(root, _LABEL_FOLDERS)
+        if any(stem_key(path) in stems or path.suffix == ".json" for path in visible_in(each))
+    )
+    if found := [*_folders_named(folder, _PHOTO_FOLDERS), *of_labels]:
+        return f"the layout with a folder named {found[0].name}"
     documents = (path for path in visible_in(folder) if path.suffix.lower() == ".json")
     outlines = (path for path in documents if stem_key(path) in stems or is_coco(path))
     return next((f"the outlines in {path.name}" for path in outlines), None)
