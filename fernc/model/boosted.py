@@ -63,7 +63,7 @@ class Stage(msgspec.Struct, frozen=True):
         )
 
 
-class Stages(msgspec.Struct, frozen=True, tag="boosted"):
+class Stages(msgspec.Struct, frozen=True, tag="boosted", eq=False, weakref=True):
     """What the reference evaluates and the compiler lowers."""
 
     stages: tuple[Stage, ...]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy import float32, int32
 
 from fernc.model.checks import Integers
 from fernc.model.decision import (
@@ -17,28 +18,40 @@ from fernc_runtime.bundle import Pixels
 
 
 @kernel
-def decide_row(scores: Integers, gain: int, divisor: int, result: Pixels) -> None:
-    """`scores` has a row for each class, and `result` four bytes for each of its columns."""
-    width = scores.shape[1]
-    best = scores[0].copy()
-    second = np.full(width, -(2**30), np.int32)
-    label = np.zeros(width, np.int32)
-    digest = np.zeros(width, np.int32)
+def decide_row(scores: Integers, gain: int, divisor: int, work: Integers, result: Pixels) -> None:
+    """`scores` has a row for each class, `work` four rows, and `result` four bytes a column."""
+    best, second, label, digest = work[0], work[1], work[2], work[3]
+    first, words = scores[0], result.reshape(-1).view(np.uint32)
+    # Limiting the margin first keeps its product with the gain exact in a float.
+    certain = int32(-(-255 * divisor // gain))
+    if len(scores) == 2:
+        for x in range(len(words)):
+            lead = int32(scores[1, x] - first[x])
+            words[x] = _packed(int32(lead > 0), min(int32(abs(lead)), certain), lead, gain, divisor)
+        return
+    for x in range(len(words)):
+        best[x], second[x] = first[x], -(2**30)
+    label[:] = digest[:] = 0
     for index in range(1, len(scores)):
-        for x in range(width):
-            score = scores[index, x]
-            label[x] = index if score > best[x] else label[x]
-            second[x] = max(second[x], min(best[x], score))
-            best[x] = max(best[x], score)
-            digest[x] = (DIGEST_FACTOR * digest[x] + score - scores[0, x]) & (DIGEST_MODULUS - 1)
-    flat = result.reshape(-1)
-    for x in range(width):
-        # The half makes the float quotient round down exactly, and floats divide in vectors.
-        quotient = (np.float64(best[x] - second[x]) * gain + 0.5) / divisor
-        flat[4 * x] = label[x]
-        flat[4 * x + 1] = np.int32(min(quotient, 255.0))
-        flat[4 * x + 2] = digest[x] >> 8
-        flat[4 * x + 3] = digest[x] & 255
+        row, number = scores[index], int32(index)
+        for x in range(len(words)):
+            score, old, old_label = row[x], best[x], label[x]
+            label[x] = number if score > old else old_label
+            digest[x] = DIGEST_FACTOR * digest[x] + score - first[x]
+        for x in range(len(words)):
+            score, old = row[x], best[x]
+            second[x], best[x] = max(second[x], min(old, score)), max(old, score)
+    for x in range(len(words)):
+        margin = min(int32(best[x] - second[x]), certain)
+        words[x] = _packed(label[x], margin, digest[x], gain, divisor)
+
+
+@kernel
+def _packed(label: int32, margin: int32, digest: int32, gain: int, divisor: int) -> int32:
+    """The four bytes as a little-endian word. Floats divide in vectors, and the half is exact."""
+    quotient = (float32(margin) * float32(gain) + float32(0.5)) / float32(divisor)
+    confidence, kept = int32(min(quotient, float32(255))), digest & (DIGEST_MODULUS - 1)
+    return int32(label | confidence << 8 | kept >> 8 << 16 | (kept & 255) << 24)
 
 
 def overlay(image: Pixels, result: Pixels, classes: Sequence[str]) -> Pixels:

@@ -4,6 +4,7 @@ A source's array has shape (channels, images, height, width).
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fernc.model.checks import Integers
 from fernc.model.planes import SHARE_LIMIT
@@ -130,7 +131,7 @@ def refine(source: Pixels, factor: int, height: int, width: int) -> Pixels:
     row, shift = np.empty(width, np.int32), np.int32(np.log2(4 * factor * factor) + 0.5)
     for channel in range(channels):
         for image in range(images):
-            wide = widened(source[channel, image], factor, width)
+            wide = widened(source[channel, image : image + 1], factor, width)[0]
             for y in range(height):
                 interpolate_row(wide, factor, y, row)
                 for x in range(width):
@@ -139,27 +140,32 @@ def refine(source: Pixels, factor: int, height: int, width: int) -> Pixels:
 
 
 @kernel
-def widened(plane: Pixels, factor: int, width: int) -> Integers:
+def widened(planes: Pixels, factor: int, width: int) -> NDArray[np.uint16]:
     """The horizontal half of a bilinear interpolation, with weights that add up to 2 * factor."""
-    wide = np.empty((len(plane), width), np.int32)
-    position = 2 * np.arange(width) + 1 - factor
-    cell, weight = position // (2 * factor), position % (2 * factor)
-    left = np.maximum(cell, 0).astype(np.uint32)
-    right = np.minimum(cell + 1, plane.shape[1] - 1).astype(np.uint32)
-    for y in range(len(plane)):
-        for x in range(width):
-            wide[y, x] = (
-                plane[y, left[x]] * (2 * factor - weight[x]) + plane[y, right[x]] * weight[x]
-            )
+    count, height, cells = planes.shape
+    wide = np.empty((count, height, width), np.uint16)
+    padded, mixed = np.empty(cells + 2, np.uint16), np.empty(cells, np.uint16)
+    for index in range(count):
+        for y in range(height):
+            _padded(planes[index, y], padded)
+            # Pixels a whole cell apart have the same weights.
+            for first in range(min(factor, width)):
+                cell, weight = divmod(2 * first + 1 + factor, 2 * factor)
+                left, right, row = padded[cell:], padded[cell + 1 :], wide[index, y, first::factor]
+                for x in range(len(row)):
+                    mixed[x] = left[x] * (2 * factor - weight) + right[x] * weight
+                for x in range(len(row)):
+                    row[x] = mixed[x]
     return wide
 
 
 @kernel
-def interpolate_row(wide: Integers, factor: int, y: int, row: Integers) -> None:
+def interpolate_row(wide: NDArray[np.uint16], factor: int, y: int, row: Integers) -> None:
     cell, weight = divmod(2 * y + 1 - factor, 2 * factor)
     above, below = wide[max(cell, 0)], wide[min(cell + 1, len(wide) - 1)]
+    upper, lower = np.int32(2 * factor - weight), np.int32(weight)
     for x in range(len(row)):
-        row[x] = above[x] * (2 * factor - weight) + below[x] * weight
+        row[x] = above[x] * upper + below[x] * lower
 
 
 @kernel

@@ -58,7 +58,7 @@ def _result_rows(
     classes, width = len(bias), result.shape[1]
     leaf = np.empty(width, np.uint16)
     sums = np.zeros((classes, width), np.int32)
-    scores = np.empty((classes, width), np.int32)
+    scores, work = np.empty((classes, width), np.int32), np.empty((4, width), np.int32)
     for y in range(start, stop):
         for index in range(classes):
             scores[index] = bias[index]
@@ -72,4 +72,4 @@ def _result_rows(
                     for x in range(width):
                         scores[index, x] += sums[index, x] // divisor
                         sums[index, x] = 0
-        decide_row(scores, gain, confidence_divisor, result[y])
+        decide_row(scores, gain, confidence_divisor, work, result[y])

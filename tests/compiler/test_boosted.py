@@ -15,8 +15,8 @@ from fernc.compiler.program import Program
 from fernc.images import read_photo
 from fernc.model.boosted import Stages
 from fernc.model.planes import feature_sources
-from fernc.reference.boosted import Batch
 from fernc.reference.models import evaluate
+from fernc.reference.stages import Batch
 from fernc_runtime.playback import play
 from fernc_runtime.player import Player
 from tests.compiler.glslang import glslang

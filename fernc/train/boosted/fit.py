@@ -9,7 +9,7 @@ from fernc.model.boosted import MAX_VOTE, NO_PLANE, Stage
 from fernc.model.checks import Integers
 from fernc.model.planes import Plane
 from fernc.progress import Progress
-from fernc.reference.boosted import fern_leaves
+from fernc.reference.stages import fern_leaves, runs_of
 from fernc.train.boosted.candidates import offered_planes, offered_tests
 from fernc.train.boosted.loss import Loss
 from fernc.train.boosted.plans import FERNS_PER_STAGE, Phase
@@ -70,16 +70,13 @@ def _only_used(planes: Sequence[Plane], tests: Integers) -> tuple[tuple[Plane, .
 def update(sampler: Sampler, stages: Sequence[Stage], progress: Progress) -> list[Stage]:
     """Keeps every test, and moves every table one damped Newton step towards the new photos."""
     updated: list[Stage] = []
-    phases = _phases(stages)
-    for phase in progress.over(phases, len(phases), "updating tables"):
-        planes = list(dict.fromkeys(plane for stage in phase for plane in stage.planes))
-        samples = sampler.draw(updated, planes, phase[0].stride)
-        leaves = []
-        for stage in phase:
-            values = samples.values[[*map(planes.index, stage.planes), NO_PLANE]]
-            leaves.append(np.empty((len(stage.tests), len(samples.truth)), np.uint16))
-            for tests, leaf in zip(stage.tests, leaves[-1], strict=True):
-                fern_leaves(values, tests, 0, leaf)
+    runs = runs_of(stages)
+    for run in progress.over(runs, len(runs), "updating tables"):
+        phase, samples = run.stages, sampler.draw(updated, run.planes, run.stride)
+        found = np.empty((len(run.tests), len(samples.truth)), np.uint16)
+        for tests, leaf in zip(run.tests, found, strict=True):
+            fern_leaves(samples.values, tests, 0, leaf)
+        leaves = np.split(found, run.ends[:-1])
 
         # Steps are taken against the whole phase's scores, so that what is right already stays.
         loss = Loss(samples)
@@ -95,16 +92,3 @@ def update(sampler: Sampler, stages: Sequence[Stage], progress: Progress) -> lis
                 table += loss.add(leaf, (table + step).clip(-MAX_VOTE, MAX_VOTE) - table)
             updated.append(replace(stage, tables=tables))
     return updated
-
-
-def _phases(stages: Sequence[Stage]) -> list[list[Stage]]:
-    """Runs of stages at one stride, none of which tests the scores of another."""
-    phases: list[list[Stage]] = []
-    start = 0
-    for number, stage in enumerate(stages):
-        read = [plane.source.stage for plane in stage.planes if plane.source.stage is not None]
-        if not phases or stage.stride != phases[-1][0].stride or max(read, default=-1) >= start:
-            phases.append([])
-            start = number
-        phases[-1].append(stage)
-    return phases

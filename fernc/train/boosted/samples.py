@@ -7,8 +7,8 @@ import numpy as np
 
 from fernc.model.boosted import Stage, score_channels
 from fernc.model.planes import Plane
-from fernc.reference.boosted import Batch
 from fernc.reference.kernels import in_parallel
+from fernc.reference.stages import Batch, runs_of
 from fernc.train.boosted.plans import Plan
 from fernc.train.pieces import Piece
 from fernc.train.views import augmented_views, sample_pixels
@@ -40,13 +40,14 @@ class Sampler:
         thinning = min(1.0, _FEW_CLASSES / self.classes) ** 0.5
         batches = max(1, round(effort.views * thinning / _VIEWS_PER_BATCH))
         count = int(effort.samples * thinning / batches)
+        runs = runs_of(earlier)
 
         def from_batch(random: np.random.Generator) -> Samples:
             photos, masks = augmented_views(self.pieces, _VIEWS_PER_BATCH, self.plan.zoom, random)
             pixels, truth = sample_pixels(masks, count, self.plan.balance, random)
             batch = Batch(photos)
-            for stage in earlier:
-                batch.run(stage)
+            for run in runs:
+                batch.run(run)
             cells = pixels // (1, stride, stride)
             scores = batch.scores(stride, score_channels(self.classes))[
                 :, cells[:, 0], cells[:, 1], cells[:, 2]
