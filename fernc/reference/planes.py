@@ -8,37 +8,76 @@ from numpy.typing import NDArray
 
 from fernc.model.checks import Integers
 from fernc.model.planes import SHARE_LIMIT
-from fernc.reference.kernels import kernel
+from fernc.reference.kernels import in_bands, kernel
 from fernc_runtime.bundle import Pixels
 
+_PIXELS_PER_BAND = 500_000
+
+
+def luma_and_half(images: Pixels) -> tuple[Pixels, Pixels]:
+    """From (images, height, width, 3): the luma, and the image's source at stride 2.
+
+    Most models need no more of the full size, and a large frame's planes would not fit the cache.
+    """
+    count, height, width, _ = images.shape
+    luma = np.empty((count, height, width), np.uint8)
+    half = np.empty((4, count, (height + 1) // 2, (width + 1) // 2), np.uint8)
+    least = _PIXELS_PER_BAND // (2 * width * count) + 1
+    in_bands(
+        half.shape[2], lambda start, stop: _first_halving(images, start, stop, luma, half), least
+    )
+    return luma, half
+
+
+def split(images: Pixels) -> Pixels:
+    """From (images, height, width, 3) to planes of R, G and B."""
+    planes = np.empty((3, *images.shape[:3]), np.uint8)
+    _split(images.reshape(-1), *planes.reshape(3, -1))
+    return planes
+
 
 @kernel
-def split(images: Pixels) -> Pixels:
-    """From (images, height, width, 3) to planes of R, G, B and luma."""
-    flat = images.reshape(-1)
-    planes = np.empty((4, len(flat) // 3), np.uint8)
-    red, green, blue, luma = planes[0], planes[1], planes[2], planes[3]
+def _split(flat: Pixels, red: Pixels, green: Pixels, blue: Pixels) -> None:
     for i in range(len(red)):
         red[i], green[i], blue[i] = flat[3 * i], flat[3 * i + 1], flat[3 * i + 2]
-    for i in range(len(red)):
-        luma[i] = (red[i] + 2 * green[i] + blue[i]) >> 2
-    return planes.reshape(4, images.shape[0], images.shape[1], images.shape[2])
 
 
 @kernel
-def halve(source: Pixels, luma_from_colours: bool) -> Pixels:
-    _, images, height, width = source.shape
-    halved = np.empty((4, images, (height + 1) // 2, (width + 1) // 2), np.uint8)
-    sums = np.empty((4, halved.shape[3]), np.int16)
-    for image in range(images):
-        for y in range(halved.shape[2]):
-            for channel in range(4):
-                _block_sums(source[channel, image], y, sums[channel])
-                for x in range(halved.shape[3]):
-                    halved[channel, image, y, x] = (sums[channel, x] + 2) >> 2
-            if luma_from_colours:
-                for x in range(halved.shape[3]):
-                    halved[3, image, y, x] = (sums[0, x] + 2 * sums[1, x] + sums[2, x] + 8) >> 4
+def _first_halving(images: Pixels, start: int, stop: int, luma: Pixels, half: Pixels) -> None:
+    count, height, width, _ = images.shape
+    rows, sums = np.empty((3, 2, width), np.uint8), np.empty((3, half.shape[3]), np.int16)
+    for image in range(count):
+        for y in range(start, stop):
+            for step in range(2):
+                row = min(2 * y + step, height - 1)
+                red, green, blue, grey = (
+                    rows[0, step],
+                    rows[1, step],
+                    rows[2, step],
+                    luma[image, row],
+                )
+                _split(images[image, row].reshape(-1), red, green, blue)
+                for x in range(width):
+                    grey[x] = (red[x] + 2 * green[x] + blue[x]) >> 2
+            for channel in range(3):
+                _block_sums(rows[channel], 0, sums[channel])
+                for x in range(half.shape[3]):
+                    half[channel, image, y, x] = (sums[channel, x] + 2) >> 2
+            for x in range(half.shape[3]):
+                half[3, image, y, x] = (sums[0, x] + 2 * sums[1, x] + sums[2, x] + 8) >> 4
+
+
+@kernel
+def halve(source: Pixels) -> Pixels:
+    channels, images, height, width = source.shape
+    halved = np.empty((channels, images, (height + 1) // 2, (width + 1) // 2), np.uint8)
+    sums = np.empty(halved.shape[3], np.int16)
+    for channel in range(channels):
+        for image in range(images):
+            for y in range(halved.shape[2]):
+                _block_sums(source[channel, image], y, sums)
+                for x in range(len(sums)):
+                    halved[channel, image, y, x] = (sums[x] + 2) >> 2
     return halved
 
 
@@ -72,17 +111,24 @@ def colour(source: Pixels) -> Pixels:
     return found
 
 
-@kernel
 def gradients(luma: Pixels, side: int) -> Pixels:
     """`luma` has shape (images, height, width)."""
     images, height, width = luma.shape
-    columns, first = (width + 3) // 4, (4 - side) // 2
-    found = np.empty((4, images, (height + 3) // 4, columns), np.uint8)
+    found = np.empty((4, images, (height + 3) // 4, (width + 3) // 4), np.uint8)
+    least = _PIXELS_PER_BAND // (side * width * images) + 1
+    in_bands(found.shape[2], lambda start, stop: _gradients(luma, side, start, stop, found), least)
+    return found
+
+
+@kernel
+def _gradients(luma: Pixels, side: int, start: int, stop: int, found: Pixels) -> None:
+    images, height, _ = luma.shape
+    columns, first = found.shape[3], (4 - side) // 2
     rows = np.empty((side + 2, 4 * columns + 2), np.int16)
     terms, sums = np.empty((6, 4 * columns), np.int16), np.empty((6, columns), np.int32)
     rim = 1 - first
     for image in range(images):
-        for y in range(found.shape[2]):
+        for y in range(start, stop):
             for row in range(side + 2):
                 _padded(luma[image, min(max(4 * y + first + row - 1, 0), height - 1)], rows[row])
             terms[:] = 0
@@ -99,7 +145,6 @@ def gradients(luma: Pixels, side: int) -> Pixels:
                 found[1, image, y, x] = _share(sums[0, x] + 2, sums[1, x] + 2)
                 found[2, image, y, x] = _share(sums[2, x] + 2, sums[3, x] + 2)
                 found[3, image, y, x] = _share(sums[4, x] + 2, 2 * edges + 2)
-    return found
 
 
 @kernel

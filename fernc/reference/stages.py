@@ -89,7 +89,9 @@ class Batch:
 
     def __init__(self, images: Pixels) -> None:
         self.shape = images.shape[:3]
-        self._sources = {Source(IMAGE, 1): planes.split(np.ascontiguousarray(images))}
+        self._images = np.ascontiguousarray(images)
+        self._luma, half = planes.luma_and_half(self._images)
+        self._sources = {Source(IMAGE, 2): half}
         self._strides: list[int] = []
 
     def __getitem__(self, source: Source) -> Pixels:
@@ -138,7 +140,9 @@ class Batch:
         name, stride = source
         own = FINEST.get(name, 1) if source.stage is None else self._strides[source.stage]
         if name == IMAGE:
-            return planes.halve(self[Source(IMAGE, stride // 2)], stride == 2)
+            return (
+                planes.split(self._images) if stride == 1 else planes.halve(self[Source(IMAGE, 2)])
+            )
         if stride > own:
             return planes.coarsen(self[Source(name, stride // 2)])
         if stride < own:
@@ -146,7 +150,8 @@ class Batch:
         if name == COLOUR:
             return planes.colour(self[Source(IMAGE, 2)])
         luma_stride, side = GRADIENTS[name]
-        return planes.gradients(self[Source(IMAGE, luma_stride)][3], side)
+        luma = self._luma if luma_stride == 1 else self[Source(IMAGE, luma_stride)][3]
+        return planes.gradients(luma, side)
 
 
 def _shape(stage: Stage) -> tuple[int, int]:
