@@ -19,9 +19,18 @@ lint: .venv/installed
 snapshots: .venv/installed
 	$(BIN)/pytest -q tests/compiler/test_snapshots.py --update-snapshots
 
-bench: .venv/installed
-	@scripts/system-packages run
-	$(BIN)/pytest benchmarks $(ARGS)
+# The peers get an environment of their own, since two builds of OpenCV cannot share one.
+bench: build/peers/installed
+	@scripts/system-packages run test
+	build/peers/bin/python -m benchmarks $(ARGS)
+
+build/peers/installed: pyproject.toml benchmarks/peers.txt
+	@scripts/system-packages python
+	python3 -m venv --clear build/peers
+	build/peers/bin/pip install --quiet --editable '.[browser]'
+	build/peers/bin/pip uninstall --quiet --yes opencv-python-headless
+	build/peers/bin/pip install --quiet --requirement benchmarks/peers.txt
+	touch $@
 
 .venv/installed: pyproject.toml
 	@scripts/system-packages python

@@ -6,7 +6,6 @@ without the argmax that fernc's frame includes.
 """
 
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,13 +59,14 @@ def onnxruntime_ms(size: Size) -> float:
     return min(times)
 
 
-def tensorflow_js_ms(sizes: list[Size], cache: Path) -> Iterator[float]:
+def tensorflow_js_ms(size: Size, cache: Path) -> float:
     """On the driver that the `webgl` back end uses."""
-    cache.mkdir(parents=True, exist_ok=True)
-    install = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", cache, TFJS]
-    subprocess.run(install, check=True)
+    library = cache / "node_modules/@tensorflow/tfjs/dist/tf.min.js"
+    if not library.exists():
+        install = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", cache, TFJS]
+        subprocess.run(install, check=True)
     files = {
-        "tf.js": (cache / "node_modules/@tensorflow/tfjs/dist/tf.min.js").read_bytes(),
+        "tf.js": library.read_bytes(),
         "unet.js": Path(__file__).with_suffix(".js").read_bytes(),
         "index.html": b'<script src="tf.js"></script>',
     }
@@ -74,9 +74,8 @@ def tensorflow_js_ms(sizes: list[Size], cache: Path) -> Iterator[float]:
     with serving(files) as address, sync_playwright() as playwright:
         page = launch(playwright, "system").new_page()
         page.goto(f"{address}index.html")
-        for size in sizes:
-            call = "async (values) => (await import('./unet.js')).frameMs(...values)"
-            yield page.evaluate(call, [parts, *size])
+        call = "async (values) => (await import('./unet.js')).frameMs(...values)"
+        return page.evaluate(call, [parts, *size])
 
 
 def _graph(size: Size) -> onnx.ModelProto:

@@ -39,17 +39,24 @@ def _patchwork(random: np.random.Generator) -> Pixels:
     """Patches of every colour, contrast, grain and direction, as planes cannot be steered."""
     side = 2 * _SIDE
 
-    def field(across: int, down: int, channels: int, how: Image.Resampling) -> np.ndarray:
-        cells = random.integers(0, 256, (-(-side // down), -(-side // across), channels), np.uint8)
-        picture = Image.fromarray(cells.repeat(3 // channels, axis=2)).resize((side, side), how)
-        return np.asarray(picture, np.float32) / 128 - 1
+    def cells(across: int, down: int, channels: int) -> Pixels:
+        return random.integers(0, 256, (-(-side // down), -(-side // across), channels), np.uint8)
 
-    smooth, patchy = Image.Resampling.BICUBIC, Image.Resampling.NEAREST
+    def patches(channels: int, power: int = 1) -> np.ndarray:
+        """A higher power leaves most of them faint."""
+        values = (cells(size, size, channels) / np.float32(128) - 1) ** power
+        return values.repeat(size, axis=0).repeat(size, axis=1)[:side, :side]
+
+    def grain(across: int, down: int, channels: int) -> np.ndarray:
+        picture = Image.fromarray(cells(across, down, channels).squeeze())
+        smooth = np.atleast_3d(picture.resize((side, side), Image.Resampling.BICUBIC))
+        return smooth / np.float32(128) - 1
+
     size = int(random.choice([24, 48, 96]))
-    image = 0.6 * field(size, size, 1, patchy) + 0.5 * field(size, size, 3, patchy) ** 3
+    grey = 0.6 * patches(1)
     for across, down in [(1, 1), (2, 2), (4, 4), (9, 9), (2, 16), (16, 2), (40, 40)]:
-        image += 0.4 * field(size, size, 1, patchy) ** 5 * field(across, down, 1, smooth)
-    image += 0.2 * field(size, size, 1, patchy) ** 5 * field(2, 2, 3, smooth)
+        grey += 0.4 * patches(1, 5) * grain(across, down, 1)
+    image = grey + 0.5 * patches(3, 3) + 0.2 * patches(1, 5) * grain(2, 2, 3)
     return np.asarray(np.clip(128 * image + 128, 0, 255), np.uint8)
 
 
