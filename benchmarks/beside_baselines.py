@@ -16,7 +16,7 @@ from pathlib import Path
 
 import fernc
 from fernc.images import read_photo, resized, write_png
-from fernc.measure import DEFAULT_SIZE
+from fernc.jobs.measure import DEFAULT_SIZE
 
 
 def output_of(*command: object) -> dict[str, object]:

@@ -15,10 +15,10 @@ import cv2
 import numpy as np
 
 import fernc
-from fernc.descriptor_evaluation import KEYPOINTS, Described, compared, grey_of, precision
 from fernc.model.file import SHIPPED
 from fernc.reference.keypoint_input import as_rows
-from fernc.sequences import sequences_in
+from fernc.scoring.descriptors import KEYPOINTS, Described, compared, grey_of, precision
+from fernc.scoring.sequences import sequences_in
 
 # The scale factors that OpenCV documents for BEBLID and TEBLID.
 DETECTORS = {

@@ -14,7 +14,7 @@ from benchmarks import unet
 from benchmarks.frames import frame_ms
 from benchmarks.subjects import SIZES, VGA, Bench, Row, Rows
 from benchmarks.targets import peer
-from fernc.descriptor_evaluation import grey_of
+from fernc.scoring.descriptors import grey_of
 from fernc_runtime.bundle import Bundle
 from fernc_runtime.manifest import Size
 from fernc_runtime.playback import median_ms

@@ -3,11 +3,9 @@
 They are made from the samples and from drawn pictures, on which no default was tuned.
 """
 
-import os
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -94,7 +92,15 @@ class Bench:
 
     def command(self, *arguments: object) -> Cost:
         """Runs `fernc` in the bench's folder."""
-        line = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "fernc", *map(str, arguments)]
+        line = [
+            sys.executable,
+            "-c",
+            _LAUNCHER,
+            sys.executable,
+            "-m",
+            "fernc",
+            *map(str, arguments),
+        ]
         seconds, kilobytes = map(float, subprocess.check_output(line, cwd=self.folder).split())
         return Cost(seconds, kilobytes / 1000)
 

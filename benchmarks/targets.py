@@ -15,9 +15,9 @@ import cv2
 import numpy as np
 
 import fernc
-from fernc.detector import FOUND_WITHIN
 from fernc.images import read_photo
-from fernc.target_evaluation import visible_error
+from fernc.reference.fitter import FOUND_WITHIN
+from fernc.scoring.targets import visible_error
 
 Finder = Callable[[np.ndarray], tuple[np.ndarray | None, int]]
 

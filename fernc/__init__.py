@@ -10,51 +10,51 @@ from fernc.errors import FerncError as FerncError
 from fernc.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from fernc.batch import run as run
     from fernc.build import compile as compile
     from fernc.conformance.compare import compare as compare
     from fernc.conformance.goldens import record as record
     from fernc.conformance.timing import record_timing as record_timing
     from fernc.conformance.verify import verify as verify
     from fernc.descriptor import Descriptor as Descriptor
-    from fernc.descriptor_evaluation import evaluate_descriptor as evaluate_descriptor
-    from fernc.descriptor_training import train_descriptor as train_descriptor
     from fernc.detector import Detector as Detector
-    from fernc.evaluation import evaluate as evaluate
     from fernc.example import demo as demo
-    from fernc.measure import bench as bench
-    from fernc.measure import inspect as inspect
+    from fernc.jobs.batch import run as run
+    from fernc.jobs.measure import bench as bench
+    from fernc.jobs.measure import inspect as inspect
     from fernc.model.file import load_model as load_model
     from fernc.model.file import save_model as save_model
     from fernc.model.texture import TextureModel as TextureModel
+    from fernc.scoring.descriptors import evaluate_descriptor as evaluate_descriptor
+    from fernc.scoring.labels import evaluate as evaluate
+    from fernc.scoring.targets import evaluate_targets as evaluate_targets
     from fernc.segmenter import Segmenter as Segmenter
-    from fernc.target_evaluation import evaluate_targets as evaluate_targets
-    from fernc.target_training import train_target as train_target
-    from fernc.training import train_texture as train_texture
-    from fernc.training import update_texture as update_texture
+    from fernc.train.descriptor.trainer import train_descriptor as train_descriptor
+    from fernc.train.targets.trainer import train_target as train_target
+    from fernc.train.texture import train_texture as train_texture
+    from fernc.train.texture import update_texture as update_texture
 
 _HOMES = {
     "Descriptor": "descriptor",
     "Detector": "detector",
     "Segmenter": "segmenter",
     "TextureModel": "model.texture",
-    "bench": "measure",
+    "bench": "jobs.measure",
     "compare": "conformance.compare",
     "compile": "build",
     "demo": "example",
-    "evaluate": "evaluation",
-    "evaluate_descriptor": "descriptor_evaluation",
-    "evaluate_targets": "target_evaluation",
-    "inspect": "measure",
+    "evaluate": "scoring.labels",
+    "evaluate_descriptor": "scoring.descriptors",
+    "evaluate_targets": "scoring.targets",
+    "inspect": "jobs.measure",
     "load_model": "model.file",
     "record": "conformance.goldens",
     "record_timing": "conformance.timing",
-    "run": "batch",
+    "run": "jobs.batch",
     "save_model": "model.file",
-    "train_descriptor": "descriptor_training",
-    "train_target": "target_training",
-    "train_texture": "training",
-    "update_texture": "training",
+    "train_descriptor": "train.descriptor.trainer",
+    "train_target": "train.targets.trainer",
+    "train_texture": "train.texture",
+    "update_texture": "train.texture",
     "verify": "conformance.verify",
 }
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from fernc.detector import Detection
 from fernc.model.decision import palette
 from fernc.model.descriptor import BoxTests
+from fernc.reference.fitter import Detection
 from fernc_runtime.bundle import Pixels
 
 _SUBPIXEL_BITS = 2

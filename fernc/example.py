@@ -13,12 +13,12 @@ from fernc.conformance.outcome import Verification
 from fernc.conformance.verify import verify
 from fernc.files import PathName
 from fernc.images import write_png
-from fernc.measure import Timing, bench
+from fernc.jobs.measure import Timing, bench
 from fernc.model.file import save_model
 from fernc.progress import Listener
 from fernc.segmenter import Segmenter
 from fernc.train.dataset import open_dataset
-from fernc.training import train_texture
+from fernc.train.texture import train_texture
 
 
 @dataclass(frozen=True)

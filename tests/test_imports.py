@@ -1,47 +1,85 @@
 """Imports run one way, as docs/architecture.md draws them."""
 
 import ast
+import inspect
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
+from fernc.model.kinds import FORMS, IntegerModel
+
 ROOT = Path(__file__).parents[1]
-LEAVES = (
-    "fernc.errors",
-    "fernc.files",
-    "fernc.images",
-    "fernc.progress",
-    "fernc.version",
-    "fernc_runtime",
-)
-MAY_IMPORT = {
-    "runtime/fernc_runtime": ("fernc_runtime",),
-    "fernc/model": (*LEAVES, "fernc.model"),
-    "fernc/reference": (*LEAVES, "fernc.model", "fernc.reference", "fernc.samples"),
-    "fernc/compiler": (*LEAVES, "fernc.model", "fernc.compiler"),
-    "fernc/hosts": (*LEAVES, "fernc.model", "fernc.reference", "fernc.compiler", "fernc.hosts"),
-    "fernc/train": (*LEAVES, "fernc.model", "fernc.reference", "fernc.train"),
+LEAVES = {"errors", "files", "images", "progress", "samples", "version", "bundle_folder"}
+# Each part of fernc, and the parts that it builds on directly. It may import those below them too.
+BUILDS_ON = {
+    **{leaf: LEAVES - {leaf} for leaf in LEAVES},
+    "model": LEAVES,
+    "reference": {"model"},
+    "compiler": {"model"},
+    "drawing": {"reference"},
+    "stored_models": {"reference"},
+    "train": {"drawing"},
+    "hosts": {"reference", "compiler"},
+    "build": {"hosts"},
+    "backends": {"hosts"},
+    "opened_bundle": {"backends"},
+    "segmenter": {"opened_bundle"},
+    "detector": {"opened_bundle"},
+    "descriptor": {"backends", "stored_models"},
+    "jobs": {"segmenter", "detector", "descriptor", "drawing"},
+    "scoring": {"descriptor", "train"},
+    "conformance": {"jobs"},
+    "studio": {"build", "train"},
+    "example": {"build", "conformance", "train"},
+    "cli": {"example", "scoring", "studio"},
 }
+PARTS = sorted({p.stem for p in (ROOT / "fernc").iterdir() if not p.name.startswith(("_", "py."))})
 
 
-@pytest.mark.parametrize("folder", MAY_IMPORT)
-def test_a_folder_imports_only_what_it_may(folder):
-    imported = {
+def imported_by(paths):
+    return {
         f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
-        for path in (ROOT / folder).rglob("*.py")
+        for path in paths
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Import | ast.ImportFrom)
         for alias in node.names
     }
-    ours = {name for name in imported if name.startswith("fernc")}
-    assert ours
-    assert {name for name in ours if not name.startswith(MAY_IMPORT[folder])} == set()
 
 
-def test_the_command_line_starts_without_the_heavy_libraries():
-    script = (
-        "import sys, fernc.cli; print({'numpy', 'numba', 'cv2', 'moderngl'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+def below(part):
+    return BUILDS_ON[part].union(*(below(each) for each in BUILDS_ON[part] - LEAVES))
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_a_part_imports_only_what_lies_below_it(part):
+    paths = [*(ROOT / "fernc").glob(f"{part}.py"), *(ROOT / "fernc" / part).rglob("*.py")]
+    assert paths
+    used = {name.split(".")[1] for name in imported_by(paths) if name.startswith("fernc.")}
+    assert used - {part} - below(part) == set()
+
+
+def test_the_runtime_imports_nothing_of_fernc():
+    packages = {name.split(".")[0] for name in imported_by((ROOT / "runtime").rglob("*.py"))}
+    assert "moderngl" in packages
+    assert "fernc" not in packages
+
+
+@pytest.mark.parametrize(("form", "integer"), list(zip(FORMS, get_args(IntegerModel), strict=True)))
+def test_a_form_of_model_has_its_module_in_each_layer(form, integer):
+    assert form.__module__ == integer.__module__
+    wanted = {"reference": {"quantise", "evaluate", "reached_leaves"}, "compiler": {"lower"}}
+    for layer, names in wanted.items():
+        module = __import__(form.__module__.replace(".model.", f".{layer}."), fromlist=["*"])
+        assert names <= dict(inspect.getmembers(module, inspect.isfunction)).keys()
+
+
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [("cli", "numpy"), ("jobs.batch, fernc.jobs.labelling", "numba"), ("jobs.batch", "cv2")],
+)
+def test_starting_up_does_not_wait_for_heavy_libraries(module, heavy):
+    script = f"import sys, fernc.{module}; print({heavy!r} in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from fernc.errors import FerncError
+from fernc.errors import check_choice
 
 if TYPE_CHECKING:
     from fernc_runtime.bundle import Bundle
@@ -39,8 +39,7 @@ BACKENDS: dict[str, Callable[[Bundle], Playback]] = {"cpu": _cpu, "gl": _gl, "we
 def backend_names(given: str | Sequence[str]) -> list[str]:
     names = [given] if isinstance(given, str) else list(dict.fromkeys(given))
     for name in names or [""]:
-        if name not in BACKENDS:
-            raise FerncError(f"there is no back end {name!r}", f"choose from {', '.join(BACKENDS)}")
+        check_choice("back end", name, BACKENDS)
     return names
 
 

@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from fernc.errors import FerncError
+from fernc.errors import FerncError, check_choice
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Playwright
@@ -42,10 +42,7 @@ def find_chromium() -> str:
 
 
 def launch(playwright: Playwright, driver: str, flags: Sequence[str] = ()) -> Browser:
-    if driver not in DRIVERS:
-        raise FerncError(
-            f"there is no WebGL driver {driver!r}", f"choose from {', '.join(DRIVERS)}"
-        )
+    check_choice("WebGL driver", driver, DRIVERS)
     return playwright.chromium.launch(
         executable_path=find_chromium(),
         args=[*DRIVERS[driver], *flags],

@@ -11,8 +11,8 @@ from fernc.cli.output import counted, say, say_json
 from fernc.errors import FerncError
 
 if TYPE_CHECKING:
-    from fernc.descriptor_evaluation import DescriptorScores
-    from fernc.target_evaluation import SequenceScores
+    from fernc.scoring.descriptors import DescriptorScores
+    from fernc.scoring.targets import SequenceScores
     from fernc.train.metrics import Scores
 
 

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from fernc.errors import FerncError
-from fernc.files import check_writable
 
 BundleFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A compiled bundle.")]
 Backend = Annotated[str, typer.Option(help="Where to run: cpu, gl or webgl.")]
@@ -19,12 +18,3 @@ def parse_size(text: str) -> tuple[int, int]:
     if not found:
         raise FerncError(f"--size: found {text!r}, expected WIDTHxHEIGHT such as 640x480")
     return int(found[1]), int(found[2])
-
-
-def check_model_output(path: Path) -> None:
-    """Refuses before training starts. `-o *.png` would otherwise replace the first picture."""
-    from fernc.images import PHOTO_SUFFIXES
-
-    if path.suffix.lower() in PHOTO_SUFFIXES:
-        raise FerncError(f"{path}: is a picture's name", "name a model file, such as model.json")
-    check_writable(path)

@@ -9,7 +9,7 @@ import typer
 
 if TYPE_CHECKING:
     from fernc.build import Compiled
-    from fernc.measure import Timing
+    from fernc.jobs.measure import Timing
 
 CHECK_FAILED = 1
 BAD_INPUT = 2

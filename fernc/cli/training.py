@@ -1,6 +1,8 @@
 """The commands that train a model."""
 
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +10,10 @@ import typer
 
 import fernc
 from fernc.cli.evaluation import summary
-from fernc.cli.options import check_model_output
 from fernc.cli.output import say
 from fernc.cli.progress import progress_bar
 from fernc.errors import FerncError
+from fernc.files import check_writable
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")]
 Name = Annotated[str | None, typer.Option(help="By default, the model file's stem.")]
@@ -55,9 +57,7 @@ def train(
     ] = None,
 ) -> None:
     """Train a texture model on labelled photos."""
-    check_model_output(output)
-    start = time.perf_counter()
-    with progress_bar() as listener:
+    with _training(output) as listener:
         if resume:
             if any(
                 o is not None
@@ -80,10 +80,9 @@ def train(
                 replace=replace,
                 progress=listener,
             )
-    fernc.save_model(trained.model, output)
+        fernc.save_model(trained.model, output)
     say(f"read the labels as {trained.reading}; they cover {trained.labelled:.1%} of the pixels")
     say(f"classes: {', '.join(trained.model.classes)}")
-    say(f"trained {output} in {time.perf_counter() - start:.1f} s")
     if trained.estimate:
         say(f"estimate, on pixels held out of a trial run: {summary(trained.estimate)}")
         say("other scenes will score lower; `fernc eval` measures them")
@@ -105,9 +104,7 @@ def train_target(
     seed: Seed = 0,
 ) -> None:
     """Train a keypoint model that finds posters, packages or objects."""
-    check_model_output(output)
-    start = time.perf_counter()
-    with progress_bar() as listener:
+    with _training(output) as listener:
         trained = fernc.train_target(
             pictures,
             name=output.stem if name is None else name,
@@ -118,8 +115,7 @@ def train_target(
             seed=seed,
             progress=listener,
         )
-    fernc.save_model(trained.model, output)
-    say(f"trained {output} in {time.perf_counter() - start:.1f} s")
+        fernc.save_model(trained.model, output)
     shown = trained.write_pictures(output.with_name(f"{output.stem}.keypoints"))
     for verdict, path in zip(trained.verdicts, shown, strict=True):
         say(
@@ -142,9 +138,7 @@ def train_descriptor(
     seed: Seed = 0,
 ) -> None:
     """Train a box descriptor for matching keypoints."""
-    check_model_output(output)
-    start = time.perf_counter()
-    with progress_bar() as listener:
+    with _training(output) as listener:
         trained = fernc.train_descriptor(
             folder,
             name=output.stem if name is None else name,
@@ -154,7 +148,21 @@ def train_descriptor(
             seed=seed,
             progress=listener,
         )
-    fernc.save_model(trained.model, output)
+        fernc.save_model(trained.model, output)
     trained.write_picture(picture := output.with_name(f"{output.stem}.boxes.png"))
-    say(f"trained {output} on {trained.pairs:,} pairs in {time.perf_counter() - start:.1f} s")
+    say(f"it learned from {trained.pairs:,} pairs of patches")
     say(f"see its {len(trained.model.tests.boxes)} boxes and their heat map in {picture}")
+
+
+@contextmanager
+def _training(output: Path) -> Iterator[Callable[[float, str], None]]:
+    """Refuses an output before training starts. `-o *.png` would replace the first picture."""
+    from fernc.images import PHOTO_SUFFIXES
+
+    if output.suffix.lower() in PHOTO_SUFFIXES:
+        raise FerncError(f"{output}: is a picture's name", "name a model file, such as model.json")
+    check_writable(output)
+    start = time.perf_counter()
+    with progress_bar() as listener:
+        yield listener
+    say(f"trained {output} in {time.perf_counter() - start:.1f} s")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fernc.errors import FerncError
+from fernc.errors import check_choice
 
 # The least that OpenGL ES 2.0 guarantees.
 TEXTURE_UNITS = 8
@@ -27,6 +27,5 @@ PROFILES = {profile.name: profile for profile in (MOBILE, DESKTOP)}
 
 
 def profile_named(name: str) -> Profile:
-    if name not in PROFILES:
-        raise FerncError(f"there is no profile {name!r}", f"choose from {', '.join(PROFILES)}")
+    check_choice("profile", name, PROFILES)
     return PROFILES[name]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from fernc import samples
-from fernc.detector import searched_frame
 from fernc.images import read_photo
 from fernc.model.keypoints import Keypoints
 from fernc.model.kinds import IntegerModel
+from fernc.reference.fitter import searched_frame
 from fernc_runtime.bundle import Pixels
 
 Case = tuple[str, Pixels]

@@ -49,8 +49,8 @@ def _patchwork(random: np.random.Generator) -> Pixels:
 
     def grain(across: int, down: int, channels: int) -> np.ndarray:
         picture = Image.fromarray(cells(across, down, channels).squeeze())
-        smooth = np.atleast_3d(picture.resize((side, side), Image.Resampling.BICUBIC))
-        return smooth / np.float32(128) - 1
+        smooth = np.asarray(picture.resize((side, side), Image.Resampling.BICUBIC), np.float32)
+        return smooth.reshape(side, side, channels) / 128 - 1
 
     size = int(random.choice([24, 48, 96]))
     grey = 0.6 * patches(1)

@@ -52,7 +52,7 @@ def benchmark_bundle(benchmark: Any) -> Callable[..., None]:
     from fernc.backends import DEFAULT_BACKEND
     from fernc.images import as_photo, resized
     from fernc.jobs import job_for
-    from fernc.measure import DEFAULT_SIZE
+    from fernc.jobs.measure import DEFAULT_SIZE
     from fernc_runtime.bundle import Bundle
 
     def time_frames(

@@ -20,7 +20,7 @@ from fernc.conformance.records import Record, read_record, write_record
 from fernc.errors import FerncError
 from fernc.files import PathName
 from fernc.images import read_photo, resized
-from fernc.measure import DEFAULT_SIZE
+from fernc.jobs.measure import DEFAULT_SIZE
 from fernc_runtime.bundle import Bundle, with_manifest
 from fernc_runtime.manifest import FRAME, IMAGE, OVERLAY, RESULT, Draw, Grid, Size
 from fernc_runtime.playback import Playback

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from fernc.errors import FerncError
+from fernc.errors import check_choice
 from fernc.hosts import android, ios, web
 from fernc.hosts.host_model import HostModel
 from fernc_runtime.manifest import Manifest
@@ -18,8 +18,7 @@ def targets_named(names: Iterable[str] | str | None) -> list[str]:
     """All of them, unless some are named."""
     chosen = list(TARGETS) if names is None else [names] if isinstance(names, str) else list(names)
     for name in chosen:
-        if name not in TARGETS:
-            raise FerncError(f"there is no target {name!r}", f"choose from {', '.join(TARGETS)}")
+        check_choice("target", name, TARGETS)
     return chosen
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from fernc.errors import FerncError
 
 if TYPE_CHECKING:
-    from fernc.detector import Intrinsics
+    from fernc.reference.fitter import Intrinsics
     from fernc.reference.keypoint_input import Keypoints
     from fernc_runtime.bundle import Bundle, Pixels
     from fernc_runtime.playback import Playback

@@ -1,6 +1,6 @@
 """Evaluates the paper's colour tests on every pixel."""
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +12,12 @@ from fernc_runtime.bundle import Pixels
 Leaves = NDArray[np.uint16]
 
 
-class ColourTests(Protocol):
-    @property
-    def offsets(self) -> Integers: ...
+class ColourTests(NamedTuple):
+    """As in a model file. `leaves` is exact where `z` holds whole numbers."""
 
-    @property
-    def z(self) -> NDArray[Any]: ...
-
-    @property
-    def signs(self) -> Integers: ...
+    offsets: Integers
+    z: NDArray[Any]
+    signs: Integers
 
 
 class Padded:

@@ -1,16 +1,14 @@
 """Chooses the fastest quantisation whose labels stay those of the model file."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fernc import samples
 from fernc.errors import FerncError
 from fernc.images import read_photo
-from fernc.model.checks import Floats, Integers
+from fernc.model.checks import Floats
 from fernc.model.quantise import FLOAT_NOISE, quantisations, sums_to_zero
 from fernc.model.texture import IntegerTextureModel, TextureModel
-from fernc.reference.colour_tests import Leaves, leaves
+from fernc.reference.colour_tests import ColourTests, Leaves, leaves
 
 PROMISED_AGREEMENT = 0.995
 # Photographs differ, so a faster quantisation must clear the promise with room to spare.
@@ -38,7 +36,8 @@ def quantise_faithfully(
     found: list[Leaves] = []
     for candidate in quantisations(model):
         # The candidates differ only in their votes.
-        found = found or [_sampled(leaves(candidate, image)) for image in images]
+        tests = ColourTests(candidate.offsets, candidate.z, candidate.signs)
+        found = found or [_sampled(leaves(tests, image)) for image in images]
         got = [_integer_scores(candidate, each) for each in found]
         shares = [_agreement(*scores, tie) for scores in zip(wanted, got, strict=True)]
         if min(*shares, _contested_agreement(wanted[1], got[1], tie)) >= WANTED_AGREEMENT:
@@ -59,19 +58,12 @@ def quantise_faithfully(
     )
 
 
-@dataclass(frozen=True)
-class DecimalTests:
-    offsets: Integers
-    z: np.ndarray
-    signs: Integers
-
-
-def _decimal_tests(model: TextureModel) -> DecimalTests:
+def _decimal_tests(model: TextureModel) -> ColourTests:
     """Twelve decimal digits of z are whole numbers in a float64."""
     norm = np.abs(model.z).sum(axis=2, keepdims=True)
     z = np.rint(model.z / 10 ** np.ceil(np.log10(np.where(norm, norm, 1))) * 1e12)
     z[..., 2] -= z.sum(axis=2) * sums_to_zero(model.z)
-    return DecimalTests(model.offsets, z, model.signs)
+    return ColourTests(model.offsets, z, model.signs)
 
 
 def _decimal_scores(model: TextureModel, found: Leaves) -> Floats:

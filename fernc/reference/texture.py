@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from fernc.model.checks import Integers
 from fernc.model.texture import IntegerTextureModel, TextureModel
-from fernc.reference.colour_tests import Padded, leaf_row, leaves
+from fernc.reference.colour_tests import ColourTests, Padded, leaf_row, leaves
 from fernc.reference.decision import decide_row
 from fernc.reference.fidelity import quantise_faithfully
 from fernc.reference.kernels import in_bands, kernel
@@ -19,7 +19,8 @@ def quantise(model: TextureModel, accept_loss: bool) -> tuple[IntegerTextureMode
 def reached_leaves(model: IntegerTextureModel, image: Pixels) -> NDArray[np.bool_]:
     """For every leaf of every fern in turn, whether any pixel of the image reaches it."""
     reached = np.zeros(model.votes.shape[:2], bool)
-    np.put_along_axis(reached, leaves(model, image).reshape(len(reached), -1), True, axis=1)
+    found = leaves(ColourTests(model.offsets, model.z, model.signs), image)
+    np.put_along_axis(reached, found.reshape(len(reached), -1), True, axis=1)
     return reached.ravel()
 
 

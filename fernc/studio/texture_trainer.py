@@ -16,7 +16,7 @@ from fernc.studio.pictures import Doubt, doubt_in, fitted, frame_of
 from fernc.studio.trainer import Learned, Status, Trainer
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.pieces import class_counts
-from fernc.training import sketch_texture
+from fernc.train.texture import sketch_texture
 from fernc_runtime.bundle import Pixels
 
 # Full training waits this long for another stroke.

@@ -4,11 +4,11 @@ import pytest
 
 import fernc
 from fernc import FerncError, samples
-from fernc.descriptor_evaluation import Described, compared, precision
 from fernc.images import read_photo, write_png
 from fernc.model.descriptor import BoxTests, DescriptorModel
 from fernc.model.file import fingerprint
 from fernc.reference.keypoint_input import as_rows
+from fernc.scoring.descriptors import Described, compared, precision
 from fernc.train.descriptor.pairs import BATCH, Pairs
 from fernc.train.descriptor.search import Search, Weights
 from tests.descriptors.test_use import GREY, moved
@@ -76,7 +76,7 @@ def write_patch_set(folder, points=600):
 def test_the_command_reads_the_brown_layout_and_repeats_itself(tmp_path, cli):
     write_patch_set(tmp_path)
     done = cli("train-descriptor", ".", "-o", "out/own.json", "--tests", "64")
-    assert "on 512 pairs" in done.stdout
+    assert "from 512 pairs" in done.stdout
     assert read_photo(tmp_path / "out/own.boxes.png").std() > 50
     model = fernc.train_descriptor(tmp_path, name="own", tests=64).model
     assert fingerprint(model) == fingerprint(fernc.load_model(tmp_path / "out/own.json"))

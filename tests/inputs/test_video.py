@@ -8,7 +8,7 @@ import pytest
 
 import fernc
 from fernc.images import write_png
-from fernc.video import Video
+from fernc.jobs.video import Video
 from tests.commands.test_compile import contents
 from tests.inputs.test_photos import CLEAN
 

@@ -97,8 +97,8 @@ def test_the_wrong_kind_of_model_is_named(tmp_path, bundle):
     for wrong, words in (
         (lambda: fernc.Segmenter(targets), "holds a keypoint-ferns model"),
         (lambda: fernc.Detector(bundle), "holds a texture-ferns model"),
-        (lambda: fernc.compare(targets, targets, tmp_path), "finds targets"),
-        (lambda: fernc.evaluate_targets(bundle, tmp_path), "is a texture model"),
+        (lambda: fernc.compare(targets, targets, tmp_path), "is not a texture model"),
+        (lambda: fernc.evaluate_targets(bundle, tmp_path), "only a keypoint model finds targets"),
         (lambda: fernc.update_texture(random_keypoints(), tmp_path), "cannot be updated"),
     ):
         with pytest.raises(fernc.FerncError, match=words):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import fernc
-from fernc.detector import Fitter, enlargement, projected
+from fernc.reference.fitter import Fitter, enlargement, projected
 from fernc.reference.keypoints import evaluate
 from tests.posters import INTRINSICS, NAMES, error, frame, placed, poster, trained
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fernc.errors import FerncError
+from fernc.errors import check_choice
 
 FERNS_PER_STAGE = 16
 
@@ -124,6 +124,5 @@ QUALITIES = {
 
 
 def quality_named(name: str) -> Quality:
-    if name not in QUALITIES:
-        raise FerncError(f"there is no quality {name!r}", f"choose from {', '.join(QUALITIES)}")
+    check_choice("quality", name, QUALITIES)
     return QUALITIES[name]

@@ -1,19 +1,10 @@
 """Random colour tests (the paper's equation 7)."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from fernc.model.checks import Floats, Integers
+from fernc.reference.colour_tests import ColourTests
 
 _REACH = 8
-
-
-@dataclass(frozen=True)
-class ColourTests:
-    offsets: Integers
-    z: Floats
-    signs: Integers
 
 
 def random_tests(

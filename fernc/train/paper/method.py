@@ -10,10 +10,9 @@ from fernc.model.checks import Floats
 from fernc.model.quantise import MAX_SCORE, integer_z
 from fernc.model.texture import TextureModel, Training
 from fernc.progress import Progress
-from fernc.reference.colour_tests import leaves
-from fernc.reference.fidelity import DecimalTests
+from fernc.reference.colour_tests import ColourTests, leaves
 from fernc.train.paper import norma
-from fernc.train.paper.colour_tests import ColourTests, random_shifts, random_tests
+from fernc.train.paper.colour_tests import random_shifts, random_tests
 from fernc.train.pieces import Piece
 from fernc.train.views import sample_pixels, warped_views
 
@@ -135,7 +134,7 @@ def _samples(
     model: TextureModel, pieces: Sequence[Piece], random: np.random.Generator, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each sample's leaves and its class, in random order, with the classes equally frequent."""
-    tests = DecimalTests(model.offsets, integer_z(model.z), model.signs)
+    tests = ColourTests(model.offsets, integer_z(model.z), model.signs)
     found, truths = [], []
     for _ in progress.over(range(_BATCHES), _BATCHES, "counting leaves"):
         photos, masks = warped_views(pieces, _VIEWS_PER_BATCH, random)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fernc.errors import FerncError
+from fernc.errors import FerncError, check_choice, check_range
 from fernc.model import keypoints
 from fernc.model.checks import Integers
 from fernc.model.keypoints import Keypoints
@@ -32,16 +32,11 @@ class Settings:
     def chosen(
         cls, method: str, views: int, ferns: int | None, depth: int | None, shots: int
     ) -> "Settings":
-        if method not in METHODS:
-            raise FerncError(f"there is no method {method!r}", f"choose from {', '.join(METHODS)}")
+        check_choice("method", method, METHODS)
         deepest = keypoints.MAX_LIKELIHOOD_DEPTH if method == PAPER else keypoints.MAX_DEPTH
-        for option, value, most in (
-            ("ferns", ferns, keypoints.MAX_FERNS),
-            ("bits", depth, deepest),
-            ("views", shots, 10_000),
-        ):
-            if value is not None and not 1 <= value <= most:
-                raise FerncError(f"{option}: found {value}, expected 1 to {most}")
+        check_range("ferns", ferns, 1, keypoints.MAX_FERNS)
+        check_range("bits", depth, 1, deepest)
+        check_range("views", shots, 1, 10_000)
         if method == PAPER:
             return cls(
                 method,

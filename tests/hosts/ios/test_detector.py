@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fernc
-from fernc.detector import Detection
 from fernc.model.integer_file import read_integer_model
+from fernc.reference.fitter import Detection
 from fernc.reference.models import evaluate, overlay
 from tests import posters
 from tests.hosts.every_host import PHOTO, pack_path

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from playwright.sync_api import expect
 
 import fernc
-from fernc.detector import projected
 from fernc.model.integer_file import read_integer_model
+from fernc.reference.fitter import projected
 from fernc.reference.models import evaluate
 from tests.hosts.web.pages import snippet, write_clip
 from tests.posters import INTRINSICS, NAMES, frame, placed, poster

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from fernc.descriptor import Descriptor
-from fernc.detector import projected
 from fernc.errors import FerncError
 from fernc.files import PathName
 from fernc.model.kinds import Model
+from fernc.reference.fitter import projected
 from fernc.reference.keypoint_input import as_rows
-from fernc.sequences import sequences_in
+from fernc.scoring.sequences import sequences_in
 from fernc.train.descriptor.scenes import NEAR, Poses, corresponding
 from fernc_runtime.bundle import Pixels
 

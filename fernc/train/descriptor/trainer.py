@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fernc.drawing import boxes_and_heat_map
-from fernc.errors import FerncError
+from fernc.errors import FerncError, check_choice, check_range
 from fernc.files import PathName
 from fernc.images import as_photo, shrunk, some_photos_in, write_png
 from fernc.model.checks import Integers
@@ -99,14 +99,11 @@ def _grey(photo: Pixels | PathName) -> Pixels:
 
 
 def _check(form: str, tests: int, pairs: int, seed: int) -> None:
-    if form not in FORMS:
-        raise FerncError(f"there is no form {form!r}", f"choose from {', '.join(FORMS)}")
+    check_choice("form", form, FORMS)
     least = PROJECTED_LENGTH if form == PROJECTED else 32
     if tests % 32 or not least <= tests <= MAX_TESTS:
         raise FerncError(
             f"tests: found {tests}, expected a multiple of 32 from {least} to {MAX_TESTS}"
         )
-    if not BATCH <= pairs <= _MOST_PAIRS:
-        raise FerncError(f"pairs: found {pairs}, expected {BATCH} to {_MOST_PAIRS}")
-    if seed < 0:
-        raise FerncError(f"seed: found {seed}, expected 0 or more")
+    check_range("pairs", pairs, BATCH, _MOST_PAIRS)
+    check_range("seed", seed, 0)

@@ -19,12 +19,12 @@ from fernc.images import (
     some_photos_in,
 )
 from fernc.jobs import job_for
+from fernc.jobs.video import VIDEO_SUFFIXES, Video, write_overlay_video
 from fernc.progress import Listener, Progress
-from fernc.video import VIDEO_SUFFIXES, Video, write_overlay_video
 from fernc_runtime.bundle import Bundle, Pixels
 
 if TYPE_CHECKING:
-    from fernc.detector import Intrinsics
+    from fernc.reference.fitter import Intrinsics
     from fernc.reference.keypoint_input import Keypoints
 
 

@@ -5,15 +5,22 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.detector import FOUND_WITHIN, UNIT_SQUARE, Detection, Fitter, enlargement, projected
 from fernc.drawing import with_detections
 from fernc.errors import FerncError
 from fernc.files import PathName
 from fernc.images import write_png
 from fernc.model.keypoints import Keypoints
 from fernc.model.kinds import Model
+from fernc.reference.fitter import (
+    FOUND_WITHIN,
+    UNIT_SQUARE,
+    Detection,
+    Fitter,
+    enlargement,
+    projected,
+)
 from fernc.reference.keypoints import evaluate
-from fernc.sequences import sequences_in
+from fernc.scoring.sequences import sequences_in
 from fernc.stored_models import integer_model_of
 from fernc_runtime.bundle import Pixels
 

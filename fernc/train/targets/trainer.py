@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.detector import FOUND_WITHIN, Fitter, projected, searched_frame
 from fernc.drawing import with_points
-from fernc.errors import FerncError
+from fernc.errors import FerncError, check_range
 from fernc.files import PathName
 from fernc.images import as_artwork, as_photo, output_names, resized, some_photos_in, write_png
 from fernc.model.keypoints import MAX_VIEWS, KeypointModel
 from fernc.progress import Listener, Progress
 from fernc.reference.corners import luma_of
+from fernc.reference.fitter import FOUND_WITHIN, Fitter, projected, searched_frame
 from fernc.reference.keypoints import evaluate
 from fernc.train.targets.method import SHORTLIST, Settings, train_keypoints
 from fernc.train.targets.sightings import spread_keypoints
@@ -100,8 +100,7 @@ def train_target(
     ]
     if not 1 <= len(given) <= MAX_VIEWS:
         raise FerncError(f"found {len(given)} pictures, expected 1 to {MAX_VIEWS}")
-    if seed < 0:
-        raise FerncError(f"seed: found {seed}, expected 0 or more")
+    check_range("seed", seed, 0)
     settings = Settings.chosen(method, len(given), ferns, bits, views)
     listed, photos = [], []
     for number, (index, target, picture) in enumerate(given):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fernc.errors import FerncError, located
+from fernc.errors import FerncError, check_choice, check_range, located
 from fernc.files import PathName
 from fernc.model.boosted import BoostedModel
 from fernc.model.file import as_model
@@ -148,12 +148,10 @@ def _trained(model: Model, photos: Photos, matrix: np.ndarray) -> Trained:
 
 
 def _check_options(method: str, options: dict[str, Any]) -> None:
-    if method not in METHODS:
-        raise FerncError(f"there is no method {method!r}", f"choose from {', '.join(METHODS)}")
+    check_choice("method", method, METHODS)
     for option in ["shifts", "rho", "replace"] if method == BOOSTED else ["quality"]:
         if option in options:
             raise FerncError(f"the {method} method has no use for {option}")
     quality_named(options.get("quality", "normal"))
     for option, (low, high) in _RANGES.items():
-        if not low <= options.get(option, low) <= high:
-            raise FerncError(f"{option}: found {options[option]}, expected {low} to {high}")
+        check_range(option, options.get(option), low, high)

@@ -1,0 +1,1 @@
+"""`eval`: each kind of model against its own kind of ground truth."""
