@@ -7,12 +7,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import rattler
+import typer
+from PIL import Image
 
 import fernc
+from fernc.cli import app
 from fernc.images import write_png
 from tests.models import noise, random_model
+from tests.posters import frame, poster
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,6 +26,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def blocks(page, language):
     text = (ROOT / "docs" / page).read_text("utf-8")
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def code_in(page):
+    text = page.read_text("utf-8")
+    return re.findall(r"^```sh\n.*?^```\n|`fernc [^`\n]*`", text, re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -36,11 +46,43 @@ def test_links_lead_somewhere(page):
 def test_the_python_snippets_run(tmp_path):
     snippets = [
         block
-        for page in ("training", "commands", "targets", "descriptors")
+        for page in ("training", "python", "targets", "descriptors")
         for block in blocks(f"{page}.md", "python")
     ]
     assert len(snippets) == 5
     subprocess.run([sys.executable, "-c", "\n".join(snippets)], cwd=tmp_path, check=True)
+
+
+def test_getting_started_works_from_top_to_bottom(tmp_path, cli):
+    """It has every command that the README has."""
+    street = frame((poster(0), np.array([[1, 0, 20], [0, 1, 30], [0, 0, 1.0]])))
+    write_png(tmp_path / "photos/street.mask.png", (street[..., 0] > 150).view(np.uint8))
+    for name, picture in (("photos/street.jpg", street), ("poster.jpg", poster(0))):
+        Image.fromarray(picture).save(tmp_path / name)
+    (tmp_path / "photos/classes.txt").write_text("background\nroad\n")
+    lines = "".join(blocks("getting-started.md", "sh")[1:]).splitlines()  # the first installs
+    for line in lines:
+        assert cli(*shlex.split(line)[1:]).returncode == 0, line
+    assert (tmp_path / "results/street.overlay.png").exists()
+    assert '"target":"poster"' in (tmp_path / "results/street.json").read_text()
+    promised = re.findall(r"^(fernc (?!studio).*?) *(?:#|$)", PAGES[0].read_text("utf-8"), re.M)
+    assert promised
+    assert set(promised) <= set(lines)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_and_option_that_a_page_names_exists(page):
+    commands = typer.main.get_command(app).commands
+    for name, rest in re.findall(
+        r"(?:^|`)fernc ([a-z-]+) ([^`#\n]*)", "".join(code_in(page)), re.M
+    ):
+        options = {option for each in commands[name].params for option in each.opts}
+        assert set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", rest)) <= options, f"{name} {rest}"
+
+
+def test_the_api_s_page_names_all_of_it():
+    text = (ROOT / "docs/python.md").read_text("utf-8")
+    assert [name for name in dir(fernc) if name not in text] == ["__version__"]
 
 
 def test_the_conformance_guide_works_from_top_to_bottom(tmp_path, cli, bundle):

@@ -29,6 +29,7 @@ bilinearly between cell centres and rounded once.
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 STRIDES = (1, 2, 4, 8, 16, 32, 64)
@@ -47,8 +48,7 @@ class Source(NamedTuple):
     @property
     def stage(self) -> int | None:
         """The stage whose scores these are, if they are scores."""
-        found = re.fullmatch(r"scores(0|[1-9][0-9]{0,3})", self.name)
-        return int(found[1]) if found else None
+        return _stage_named(self.name)
 
 
 class Plane(NamedTuple):
@@ -79,3 +79,9 @@ def feature_sources() -> dict[Source, int]:
     for name, finest in FINEST.items():
         sources |= {Source(name, stride): 4 for stride in STRIDES if stride >= finest}
     return sources
+
+
+@lru_cache
+def _stage_named(name: str) -> int | None:
+    found = re.fullmatch(r"scores(0|[1-9][0-9]{0,3})", name)
+    return int(found[1]) if found else None
