@@ -3,7 +3,7 @@
 The module may hold numeric constants and functions. A function has annotated parameters (`int`,
 `float`, `bool`, or the flat arrays `Floats`, `Singles`, `Ints`, `Bytes` and `WritableBytes`), and
 uses assignment, `if`, `for` over a `range`, `continue`, arithmetic, comparisons, `abs`, `min`,
-`max`, `int`, `float` and the functions of `math` in `_REAL_FUNCTIONS`. `//` and `%` take only
+`max`, `int`, `float` and `math`'s `sqrt`, `sin`, `cos` and `atan2`. `//` and `%` take only
 non-negative integers, and a variable lives in the block that first sets it. Functions whose names
 start with an underscore are private.
 """
@@ -13,9 +13,10 @@ import inspect
 import re
 from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from types import ModuleType
 from typing import NamedTuple
+
+from fernc.hosts.languages import Language
 
 _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _UNARY, _ATOM = range(7)
 _OPERATORS: dict[type, tuple[str, int]] = {
@@ -38,77 +39,9 @@ _ELEMENTS = {
     **dict.fromkeys(("Floats", "Singles"), "float"),
     **dict.fromkeys(("Ints", "Bytes", "WritableBytes"), "int"),
 }
-_REAL_FUNCTIONS = ("sqrt", "sin", "cos", "atan2")
 _COLUMNS = 96
 # A long line breaks at a space after a comma, or before an operator.
 _BREAK = re.compile(r"(?<=,) | (?=(?:[-+*/]|&&|\|\|) )")
-
-
-@dataclass(frozen=True)
-class Language:
-    """Formats take their arguments in order. `calls` is keyed by function and argument type."""
-
-    types: dict[str, str]
-    calls: dict[tuple[str, str], str]
-    constant: str
-    public: str
-    private: str
-    camel_case: bool = True
-    byte: str = "{}"
-    # How a value is narrowed when it is stored in an array.
-    stores: dict[str, str] = field(default_factory=dict)
-    quotient: str | None = None
-    equals: str = ""
-
-
-_MATH = {
-    (name, kind): f"Math.{name}({{}})"
-    for name in ("abs", "min", "max", *_REAL_FUNCTIONS)
-    for kind in ("int", "float")
-}
-
-JAVASCRIPT = Language(
-    types={},
-    calls=_MATH | {("int", "float"): "Math.trunc({})", ("float", "int"): "({})"},
-    constant="const {name} = {value};",
-    public="export function {name}({parameters}) {{",
-    private="function {name}({parameters}) {{",
-    quotient="Math.trunc({})",
-    equals="=",
-)
-JAVA = Language(
-    types={
-        **{"int": "int", "float": "double", "bool": "boolean", "None": "void"},
-        **{"Floats": "double[]", "Ints": "int[]", "Bytes": "byte[]"},
-        **{"Singles": "float[]", "WritableBytes": "byte[]"},
-    },
-    calls=_MATH | {("int", "float"): "(int) ({})", ("float", "int"): "(double) ({})"},
-    constant="static final {type} {name} = {value};",
-    public="static {type} {name}({parameters}) {{",
-    private="private static {type} {name}({parameters}) {{",
-    byte="({} & 0xff)",
-    stores={"Singles": "(float) ({})", "WritableBytes": "(byte) ({})"},
-)
-# The file that holds it defines min_int and max_int.
-C = Language(
-    types={
-        **{"int": "int", "float": "double", "bool": "bool", "None": "void"},
-        **{"Floats": "double *", "Ints": "int32_t *", "Bytes": "const uint8_t *"},
-        **{"Singles": "float *", "WritableBytes": "uint8_t *"},
-    },
-    calls={
-        **{(name, "float"): f"f{name}({{}})" for name in ("abs", "min", "max")},
-        **{(name, "int"): f"{name}_int({{}})" for name in ("min", "max")},
-        **{(name, "float"): f"{name}({{}})" for name in _REAL_FUNCTIONS},
-        ("int", "float"): "(int)({})",
-        ("float", "int"): "(double)({})",
-    },
-    constant="#define {name} {value}",
-    public="static inline {type} {name}({parameters}) {{",
-    private="static {type} {name}({parameters}) {{",
-    camel_case=False,
-    stores={"Singles": "(float)({})", "WritableBytes": "(uint8_t)({})"},
-)
 
 
 class _Expression(NamedTuple):
