@@ -16,6 +16,8 @@ class Language:
     private: str
     camel_case: bool = True
     byte: str = "{}"
+    # Goes before an array parameter that is never written.
+    read_only: str = ""
     # How a value is narrowed when it is stored in an array.
     stores: dict[str, str] = field(default_factory=dict)
     quotient: str | None = None
@@ -40,22 +42,20 @@ JAVASCRIPT = Language(
 JAVA = Language(
     types={
         **{"int": "int", "float": "double", "bool": "boolean", "None": "void"},
-        **{"Floats": "double[]", "Ints": "int[]", "Bytes": "byte[]"},
-        **{"Singles": "float[]", "WritableBytes": "byte[]"},
+        **{"Floats": "double[]", "Singles": "float[]", "Ints": "int[]", "Bytes": "byte[]"},
     },
     calls=_MATH | {("int", "float"): "(int) ({})", ("float", "int"): "(double) ({})"},
     constant="static final {type} {name} = {value};",
     public="static {type} {name}({parameters}) {{",
     private="private static {type} {name}({parameters}) {{",
     byte="({} & 0xff)",
-    stores={"Singles": "(float) ({})", "WritableBytes": "(byte) ({})"},
+    stores={"Singles": "(float) ({})", "Bytes": "(byte) ({})"},
 )
 # The file that holds it defines min_int and max_int.
 C = Language(
     types={
         **{"int": "int", "float": "double", "bool": "bool", "None": "void"},
-        **{"Floats": "double *", "Ints": "int32_t *", "Bytes": "const uint8_t *"},
-        **{"Singles": "float *", "WritableBytes": "uint8_t *"},
+        **{"Floats": "double *", "Singles": "float *", "Ints": "int32_t *", "Bytes": "uint8_t *"},
     },
     calls={
         **{(name, "float"): f"f{name}({{}})" for name in ("abs", "min", "max")},
@@ -68,5 +68,6 @@ C = Language(
     public="static inline {type} {name}({parameters}) {{",
     private="static {type} {name}({parameters}) {{",
     camel_case=False,
-    stores={"Singles": "(float)({})", "WritableBytes": "(uint8_t)({})"},
+    read_only="const ",
+    stores={"Singles": "(float)({})", "Bytes": "(uint8_t)({})"},
 )

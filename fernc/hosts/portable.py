@@ -1,8 +1,8 @@
 """Prints a module of plain Python arithmetic as JavaScript, Java or C.
 
 The module may hold numeric constants and functions. A function has annotated parameters (`int`,
-`float`, `bool`, or the flat arrays `Floats`, `Singles`, `Ints`, `Bytes` and `WritableBytes`), and
-uses assignment, `if`, `for` over a `range`, `continue`, arithmetic, comparisons, `abs`, `min`,
+`float`, `bool`, or the flat arrays `Floats`, `Singles`, `Ints` and `Bytes`), and uses
+assignment, `if`, `for` over a `range`, `continue`, arithmetic, comparisons, `abs`, `min`,
 `max`, `int`, `float` and `math`'s `sqrt`, `sin`, `cos` and `atan2`. `//` and `%` take only
 non-negative integers, and a variable lives in the block that first sets it. Functions whose names
 start with an underscore are private.
@@ -35,10 +35,7 @@ _OPERATORS: dict[type, tuple[str, int]] = {
     ast.FloorDiv: ("/", _PRODUCT),
     ast.Mod: ("%", _PRODUCT),
 }
-_ELEMENTS = {
-    **dict.fromkeys(("Floats", "Singles"), "float"),
-    **dict.fromkeys(("Ints", "Bytes", "WritableBytes"), "int"),
-}
+_ELEMENTS = {"Floats": "float", "Singles": "float", "Ints": "int", "Bytes": "int"}
 _COLUMNS = 96
 # A long line breaks at a space after a comma, or before an operator.
 _BREAK = re.compile(r"(?<=,) | (?=(?:[-+*/]|&&|\|\|) )")
@@ -120,15 +117,33 @@ class _Printer:
         comment = ast.get_docstring(node)
         yield from (f"// {line}".rstrip() for line in (comment or "").splitlines())
         kinds = {parameter.arg: _annotation(parameter.annotation) for parameter in node.args.args}
+        read_only = {name for name in kinds if kinds[name] in _ELEMENTS} - self._written(node)
         yield (
             self._language.private if node.name.startswith("_") else self._language.public
         ).format(
             type=self._language.types.get(_annotation(node.returns)),
             name=self._name(node.name),
-            parameters=", ".join(self._typed(name, kind) for name, kind in kinds.items()),
+            parameters=", ".join(
+                self._language.read_only * (name in read_only) + self._typed(name, kind)
+                for name, kind in kinds.items()
+            ),
         )
         yield from self._block(node.body[bool(comment) :], kinds)
         yield "}"
+
+    def _written(self, function: ast.FunctionDef) -> set[str]:
+        """The arrays that it stores in, by itself or through a call."""
+        written = set()
+        for node in ast.walk(function):
+            match node:
+                case ast.Subscript(ast.Name(name), ctx=ast.Store()):
+                    written.add(name)
+                case ast.Call(ast.Name(name), arguments) if name in self._functions:
+                    callee = self._functions[name]
+                    stored = self._written(callee)
+                    passed = zip(callee.args.args, arguments, strict=True)
+                    written |= {ast.unparse(value) for to, value in passed if to.arg in stored}
+        return written
 
     def _block(self, body: list[ast.stmt], given: dict[str, str] | None = None) -> Iterator[str]:
         self._kinds = self._kinds.new_child(given)
@@ -184,9 +199,10 @@ class _Printer:
                 return _Expression(repr(value).lower(), type(value).__name__)
             case ast.Name(name) if name in self._kinds:
                 return _Expression(self._name(name), self._kinds[name])
-            case ast.Subscript(ast.Name(name), index):
+            case ast.Subscript(ast.Name(name), index, use):
                 text = f"{self._name(name)}[{self._expression(index).text}]"
-                form = self._language.byte if self._kinds[name] == "Bytes" else "{}"
+                reads_byte = self._kinds[name] == "Bytes" and isinstance(use, ast.Load)
+                form = self._language.byte if reads_byte else "{}"
                 return _Expression(form.format(text), _ELEMENTS[self._kinds[name]])
             case ast.UnaryOp(ast.USub() | ast.Not() as sign, operand):
                 inner, symbol = (

@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from fernc.model.corners import SLOTS as DETECTOR_SLOTS
 from fernc.model.corners import UNIT
-from fernc.model.descriptor import MAX_SIZE, MIDDLE, MIN_SIZE, SLOT_BYTES, SLOTS
+from fernc.model.descriptor import MAX_SIZE, MIDDLE, MIN_SIZE, SLOT_BYTES
+from fernc.model.descriptor import SLOTS as BATCH_SLOTS
 from fernc.model.keypoints import KEYPOINT_BYTES
 from fernc.reference.kernels import kernel
 
 Singles = NDArray[np.float32]
 Bytes = NDArray[np.uint8]
-WritableBytes = NDArray[np.uint8]
 
 KEYPOINT_FIELDS = 4
-TABLE_SIZE = SLOT_BYTES * SLOTS
+TABLE_SIZE = SLOT_BYTES * BATCH_SLOTS
 
 _LAST_PLACE = 65535.0
 _LARGEST_SINGLE = 3.5e38
@@ -42,7 +42,7 @@ def first_unusable(keypoints: Singles, count: int) -> int:
 
 @kernel
 def encode_keypoints(
-    keypoints: Singles, first: int, count: int, scale: float, records: WritableBytes
+    keypoints: Singles, first: int, count: int, scale: float, records: Bytes
 ) -> None:
     """Writes `count` keypoints from `first` on, with their sizes times `scale`."""
     for slot in range(count):
@@ -93,7 +93,7 @@ def decode_keypoints(records: Bytes, keypoints: Singles) -> int:
 
 
 @kernel
-def _put_word(records: WritableBytes, at: int, value: float) -> None:
+def _put_word(records: Bytes, at: int, value: float) -> None:
     whole = int(value + _OVER_HALF)
     records[at] = whole // 256
     records[at + 1] = whole % 256

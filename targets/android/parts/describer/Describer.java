@@ -48,8 +48,8 @@ public class Describer<B extends Buffer> extends Player {
         }
         checkFrame();
         B described = rows.resize(count);
-        for (int first = 0; first < count; first += KeypointLists.SLOTS) {
-            int batch = Math.min(count - first, KeypointLists.SLOTS);
+        for (int first = 0; first < count; first += KeypointLists.BATCH_SLOTS) {
+            int batch = Math.min(count - first, KeypointLists.BATCH_SLOTS);
             KeypointLists.encodeKeypoints(keypoints, first, batch, scale, table.array());
             writeTable("keypoints", table);
             run("frame");

@@ -50,8 +50,8 @@ abstract class Rows<B extends Buffer> {
     /** The buffer, with {@code count} rows from index 0 to its limit. */
     final B resize(int count) {
         // It grows by whole batches, since the count changes from frame to frame.
-        int batches = Math.max(count - 1, 0) / KeypointLists.SLOTS + 1;
-        long capacity = (long) batches * KeypointLists.SLOTS * length;
+        int batches = Math.max(count - 1, 0) / KeypointLists.BATCH_SLOTS + 1;
+        long capacity = (long) batches * KeypointLists.BATCH_SLOTS * length;
         if (capacity > Integer.MAX_VALUE) {
             throw new IllegalArgumentException(
                     "found " + count + " keypoints, whose rows do not fit in one buffer");

@@ -11,7 +11,7 @@ export class Describer extends Player {
   /** The pack does not say what a row is, so the model's class does. */
   constructor(pack, options) {
     const { NAME, LENGTH } = new.target;
-    if (pack.name !== NAME || resultBytes(pack) !== lists.SLOTS * LENGTH) {
+    if (pack.name !== NAME || resultBytes(pack) !== lists.BATCH_SLOTS * LENGTH) {
       throw new FerncError("pack", `the pack is of another model, ${pack.name}`);
     }
     super(pack, options);
@@ -28,8 +28,8 @@ export class Describer extends Player {
       this.#rows = new (IS_BINARY ? Uint8Array : Float32Array)(LENGTH * count);
     }
     const store = IS_BINARY ? copyBytes : lists.decodeFloats;
-    for (let first = 0; first < count; first += lists.SLOTS) {
-      const batch = Math.min(count - first, lists.SLOTS);
+    for (let first = 0; first < count; first += lists.BATCH_SLOTS) {
+      const batch = Math.min(count - first, lists.BATCH_SLOTS);
       lists.encodeKeypoints(keypoints, first, batch, scale, this.#table);
       this.writeTable("keypoints", this.#table);
       this.runRoutine("frame");

@@ -35,11 +35,12 @@ void fernc_describer_release(fernc_describer *describer) { free(describer); }
 // The length is compiled in, and a model of the same name may have another.
 static bool check_length(const fernc_player *player, fernc_error *error) {
     size_t size = 4 * (size_t)fernc_result_width(player) * (size_t)fernc_result_height(player);
-    if (size == SLOTS * LENGTH) return true;
-    return FAIL(error, PACK, "the pack's rows have %zu values, expected %d", size / SLOTS, LENGTH);
+    if (size == BATCH_SLOTS * LENGTH) return true;
+    return FAIL(error, PACK, "the pack's rows have %zu values, expected %d", size / BATCH_SLOTS,
+                LENGTH);
 }
 
-static bool check_arguments(float *keypoints, size_t count, double scale, size_t capacity,
+static bool check_arguments(const float *keypoints, size_t count, double scale, size_t capacity,
                             fernc_error *error) {
     if (!(scale > 0 && isfinite(scale))) {
         return FAIL(error, ARGUMENT, "found a scale of %g, expected a number above 0", scale);
@@ -56,27 +57,26 @@ static bool check_arguments(float *keypoints, size_t count, double scale, size_t
     return unusable < 0 || FAIL(error, ARGUMENT, "keypoint %d has a NaN or an infinity", unusable);
 }
 
-// Gives the result's bytes for up to SLOTS keypoints.
-static const uint8_t *play_batch(fernc_describer *describer, float *keypoints, int first, int count,
-                                 double scale, fernc_error *error) {
+// Gives the result's bytes for up to BATCH_SLOTS keypoints.
+static const uint8_t *play_batch(fernc_describer *describer, const float *keypoints, int first,
+                                 int count, double scale, fernc_error *error) {
     fernc_player *player = describer->player;
     memset(describer->table, 0, TABLE_SIZE);
     encode_keypoints(keypoints, first, count, scale, describer->table);
     bool done = fernc_write_table(player, "keypoints", describer->table, TABLE_SIZE, error) &&
                 fernc_run_routine(player, "frame", error);
-    return done ? fernc_read_texture(player, "result", SLOTS * LENGTH, error) : NULL;
+    return done ? fernc_read_texture(player, "result", BATCH_SLOTS * LENGTH, error) : NULL;
 }
 
 bool fernc_describe(fernc_describer *describer, const float *keypoints, size_t count, double scale,
                     void *rows, size_t capacity, fernc_error *error) {
-    float *given = (float *)keypoints;  // keypoint_lists.h only reads them
     if (!fernc_check_result(describer->player, error) || !check_length(describer->player, error) ||
-        !check_arguments(given, count, scale, capacity, error)) {
+        !check_arguments(keypoints, count, scale, capacity, error)) {
         return false;
     }
-    for (size_t first = 0; first < count; first += SLOTS) {
-        int batch = count - first < SLOTS ? (int)(count - first) : SLOTS;
-        const uint8_t *bytes = play_batch(describer, given, (int)first, batch, scale, error);
+    for (size_t first = 0; first < count; first += BATCH_SLOTS) {
+        int batch = count - first < BATCH_SLOTS ? (int)(count - first) : BATCH_SLOTS;
+        const uint8_t *bytes = play_batch(describer, keypoints, (int)first, batch, scale, error);
         if (!bytes) return false;
         void *row = (uint8_t *)rows + first * FERNC_DESCRIPTOR_BYTES;
         if (FERNC_DESCRIPTOR_IS_BINARY) memcpy(row, bytes, (size_t)batch * LENGTH);

@@ -6,10 +6,8 @@
 #include "failure.h"
 #include "fernc_detector.h"
 #include "fit.h"
-#include "views.h"
-
-#undef SLOTS  // the next header calls the fit's DETECTOR_SLOTS, and has SLOTS of its own
 #include "keypoint_lists.h"
+#include "views.h"
 
 enum { POSE_FIELDS = 12 };
 
@@ -61,7 +59,7 @@ static void describe(fernc_detector *detector, int target, fernc_detection *dete
         .matches = &detector->pairs[PAIR_FIELDS * (int)record[FOUND_FIRST_PAIR]],
     };
     memcpy(detection->homography, &record[FOUND_HOMOGRAPHY], sizeof detection->homography);
-    const int32_t *size = &view_records[VIEW_FIELDS * view + 1];
+    const int32_t *size = &VIEWS[VIEW_FIELDS * view + 1];
     project_corners(detection->homography, size[0], size[1], detection->corners);
     if (detector->fx > 0) {
         solve_pose(detection->homography, detector->fx, detector->fy, detector->cx, detector->cy,
@@ -78,7 +76,7 @@ static void fit_once(fernc_detector *detector, const uint8_t *result) {
         memset(detector->found, 0, sizeof detector->found);
     }
     detector->fitted_frame = fernc_last_frame(player);
-    detect(result, view_records, VIEW_COUNT, TARGET_COUNT, fernc_smoothing(player),
+    detect(result, VIEWS, VIEW_COUNT, TARGET_COUNT, fernc_smoothing(player),
            detector->work, detector->counts, detector->found, detector->pairs);
 }
 
