@@ -29,10 +29,11 @@ public class Player implements AutoCloseable {
     private ByteBuffer textureReadback = ByteBuffer.allocate(0);
     private byte[] labels = {};
     private long lastFrame;
-    private long lastDiscardedFrame;
+    private long firstFrame = 1;
     private boolean hasFrame;
     private boolean hasResult;
     private boolean hasHistory;
+    private boolean defersFrame;
     private boolean isReleased;
     private volatile boolean isPaused;
     private volatile float smoothing;
@@ -294,14 +295,14 @@ public class Player implements AutoCloseable {
         return lastFrame;
     }
 
-    /** Frames up to this one came before a resize, a trial or a new context. */
-    final long lastDiscardedFrame() {
-        return lastDiscardedFrame;
+    /** The number of the first frame since a resize, a trial or a new context. */
+    final long firstFrame() {
+        return firstFrame;
     }
 
-    /** Whether {@code process} runs the routine "frame", or leaves that to a subclass. */
-    boolean runsFrameOnImport() {
-        return true;
+    /** From now on {@code process} only imports, and leaves the routine "frame" to a subclass. */
+    final void deferFrame() {
+        defersFrame = true;
     }
 
     /** Replaces all of a table's texels, until a trial or a new context. */
@@ -316,7 +317,7 @@ public class Player implements AutoCloseable {
     }
 
     /** Runs a routine on the last frame. */
-    final void run(String routine) {
+    final void runRoutine(String routine) {
         checkFrame();
         pipeline.enter();
         try {
@@ -378,7 +379,7 @@ public class Player implements AutoCloseable {
 
     private boolean finishFrame() {
         hasResult = false;
-        if (runsFrameOnImport()) {
+        if (!defersFrame) {
             runFrame();
         }
         hasFrame = true;
@@ -418,7 +419,7 @@ public class Player implements AutoCloseable {
         hasFrame = false;
         hasResult = false;
         hasHistory = false;
-        lastDiscardedFrame = lastFrame;
+        firstFrame = lastFrame + 1;
     }
 
     private int resultPixels() {

@@ -98,8 +98,8 @@ export class Player {
   /** Frees every GL object. The player cannot be used again. */
   release(): void;
 
-  /** Whether `process` only imports the picture, and leaves the routine `frame` to a subclass. */
-  protected static readonly DEFERS_FRAME: boolean;
+  /** From now on `process` only imports the picture, and leaves the routine `frame` to a subclass. */
+  protected deferFrame(): void;
   /** Replaces a whole table, until a self-test, a timing or a lost context restores the pack's. */
   protected writeTable(name: string, texels: Bytes): void;
   protected runRoutine(name: string): void;

@@ -9,8 +9,6 @@ const ROTATIONS = [0, 90, 180, 270];
 const HAVE_CURRENT_DATA = 2;
 
 export class Player {
-  static DEFERS_FRAME = false;
-
   selfTestFailure = "";
 
   #pack;
@@ -21,6 +19,7 @@ export class Player {
   #isReleased = false;
   #hasResult = false;
   #hasHistory = false;
+  #defersFrame = false;
   #smoothing = 0;
   #pixels = null;
   #labels = null;
@@ -104,7 +103,7 @@ export class Player {
     try {
       const engine = this.#enter();
       engine.importImage(input, width, height, turns, mirror);
-      if (!this.constructor.DEFERS_FRAME) engine.run("frame");
+      if (!this.#defersFrame) engine.run("frame");
       const isSameSize = engine.width === lastWidth && engine.height === lastHeight;
       engine.historyWeight = this.#hasHistory && isSameSize ? weight : 0;
       if (weight) engine.run("smooth");
@@ -178,6 +177,10 @@ export class Player {
     this.#pixels = this.#labels = null;
     // Browsers allow few contexts, and do not collect them promptly.
     if (this.#ownsCanvas) this.gl.getExtension("WEBGL_lose_context")?.loseContext();
+  }
+
+  deferFrame() {
+    this.#defersFrame = true;
   }
 
   writeTable(name, texels) {

@@ -16,6 +16,7 @@ public class Describer<B extends Buffer> extends Player {
     Describer(Context context, String asset, Rows<B> rows) {
         super(context, asset);
         this.rows = rows;
+        deferFrame();
     }
 
     /** How many bytes or floats a row has. */
@@ -52,15 +53,10 @@ public class Describer<B extends Buffer> extends Player {
             int batch = Math.min(count - first, KeypointLists.BATCH_SLOTS);
             KeypointLists.encodeKeypoints(keypoints, first, batch, scale, table.array());
             writeTable("keypoints", table);
-            run("frame");
+            runRoutine("frame");
             rows.put(readTexture("result"), first, batch);
         }
         return described;
-    }
-
-    @Override
-    final boolean runsFrameOnImport() {
-        return false;
     }
 
     private static void checkKeypoints(float[] keypoints, int count) {

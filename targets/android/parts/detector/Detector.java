@@ -58,7 +58,7 @@ public class Detector extends Player {
         for (int index = 0; index < targets.length; index++) {
             int record = Fit.FOUND_FIELDS * index;
             if (found[record + Fit.FOUND_INLIERS] > 0) {
-                describe(targets[index], record);
+                fill(targets[index], record);
                 present.add(targets[index]);
             }
         }
@@ -70,7 +70,7 @@ public class Detector extends Player {
      * holds each one's x, y, size and angle, from index 0 to the limit.
      */
     public final FloatBuffer keypoints() {
-        run("keypoints");
+        runRoutine("keypoints");
         int count = KeypointLists.decodeKeypoints(readTexture("keypoints"), keypoints.array());
         keypoints.clear().limit(KeypointLists.KEYPOINT_FIELDS * count);
         return keypoints;
@@ -81,7 +81,7 @@ public class Detector extends Player {
         if (fittedFrame == lastFrame()) {
             return;
         }
-        if (fittedFrame <= lastDiscardedFrame()) {
+        if (fittedFrame < firstFrame()) {
             Arrays.fill(found, 0);
         }
         Fit.detect(result, views, viewNames.length, targets.length, getSmoothing(), work, counts,
@@ -89,7 +89,7 @@ public class Detector extends Player {
         fittedFrame = lastFrame();
     }
 
-    private void describe(Detection detection, int record) {
+    private void fill(Detection detection, int record) {
         int view = (int) found[record + Fit.FOUND_VIEW];
         int size = Fit.VIEW_FIELDS * view + 1;
         detection.setView(viewNames[view]);

@@ -9,10 +9,14 @@ bool fernc_check_model(const fernc_player *player, fernc_text name, size_t class
                        fernc_error *error);
 
 // From now on `process` only imports the picture, and leaves the routine `frame` to the caller.
-void fernc_import_only(fernc_player *player);
+void fernc_defer_frame(fernc_player *player);
+
+// Frames are numbered from 1. `first` is the first since a result was discarded, as by a resize.
+uint64_t fernc_first_frame(const fernc_player *player);
+uint64_t fernc_last_frame(const fernc_player *player);
 
 // Fails while paused, and until a frame has been processed. So do the calls below.
-bool fernc_check_result(const fernc_player *player, fernc_error *error);
+bool fernc_check_frame(const fernc_player *player, fernc_error *error);
 
 // Replaces all of a table, until a self-test, a timing or a lost context brings the pack's back.
 bool fernc_write_table(fernc_player *player, const char *name, const uint8_t *texels, size_t size,

@@ -36,14 +36,14 @@ struct fernc_player {
     size_t scratch_size;
     double smoothing;
     uint64_t first_frame, last_frame;
-    bool paused, lost, has_result, has_history, imports_only;
+    bool paused, lost, has_result, has_history, defers_frame;
 };
 
 static bool check_running(const fernc_player *player, fernc_error *error) {
     return !player->paused || FAIL(error, PAUSED, "the player is paused");
 }
 
-bool fernc_check_result(const fernc_player *player, fernc_error *error) {
+bool fernc_check_frame(const fernc_player *player, fernc_error *error) {
     if (!check_running(player, error)) return false;
     return player->has_result || FAIL(error, NO_RESULT, "no result yet: process a frame first");
 }
@@ -177,11 +177,11 @@ static bool start_frame(fernc_player *player, int width, int height, int rotatio
 // A golden's frame is never smoothed, and always runs in full.
 static bool run_frame(fernc_player *player, const char *routine, bool golden, fernc_error *error) {
     gl_renderer *renderer = &player->renderer;
-    bool imports_only = player->imports_only && !golden;
-    int weight = golden || imports_only ? 0 : (int)(256 * player->smoothing + 0.5);
+    bool deferred = player->defers_frame && !golden;
+    int weight = golden || deferred ? 0 : (int)(256 * player->smoothing + 0.5);
     renderer->smoothing = player->has_history ? (GLfloat)(weight < 255 ? weight : 255) : 0;
     bool done = fernc_renderer_run(renderer, routine, error) &&
-                (imports_only || fernc_renderer_run(renderer, "frame", error)) &&
+                (deferred || fernc_renderer_run(renderer, "frame", error)) &&
                 (!weight || fernc_renderer_run(renderer, "smooth", error));
     if (done && !result(player)->framebuffer) {
         done = FAIL(error, PACK, "the pack is damaged: no draw writes the result");
@@ -309,14 +309,14 @@ static bool read_to_scratch(fernc_player *player, const gl_texture *texture, fer
 }
 
 bool fernc_read(fernc_player *player, uint8_t *rgba, size_t capacity, fernc_error *error) {
-    if (!fernc_check_result(player, error)) return false;
+    if (!fernc_check_frame(player, error)) return false;
     if (!check_capacity(capacity, 4 * pixels_in(result(player)), error)) return false;
     read_pixels(player, result(player), rgba);
     return true;
 }
 
 bool fernc_read_labels(fernc_player *player, uint8_t *labels, size_t capacity, fernc_error *error) {
-    if (!fernc_check_result(player, error)) return false;
+    if (!fernc_check_frame(player, error)) return false;
     size_t count = pixels_in(result(player));
     if (!check_capacity(capacity, count, error)) return false;
     if (!read_to_scratch(player, result(player), error)) return false;
@@ -325,7 +325,7 @@ bool fernc_read_labels(fernc_player *player, uint8_t *labels, size_t capacity, f
 }
 
 bool fernc_draw_overlay(fernc_player *player, fernc_error *error) {
-    if (!fernc_check_result(player, error)) return false;
+    if (!fernc_check_frame(player, error)) return false;
     fernc_renderer_begin(&player->renderer);
     bool done = fernc_renderer_run(&player->renderer, "overlay", error) &&
                 fernc_renderer_run(&player->renderer, "present", error);
@@ -343,11 +343,11 @@ bool fernc_check_model(const fernc_player *player, fernc_text name, size_t class
     return same || FAIL(error, PACK, "the pack is of another model than this package");
 }
 
-void fernc_import_only(fernc_player *player) { player->imports_only = true; }
+void fernc_defer_frame(fernc_player *player) { player->defers_frame = true; }
 
 bool fernc_write_table(fernc_player *player, const char *name, const uint8_t *texels, size_t size,
                        fernc_error *error) {
-    if (!fernc_check_result(player, error)) return false;
+    if (!fernc_check_frame(player, error)) return false;
     const pack_texture *table = fernc_pack_texture(&player->pack, name);
     if (!table || table->texels.length != size) {
         return FAIL(error, PACK, "the pack has no table '%s' of %zu bytes", name, size);
@@ -359,7 +359,7 @@ bool fernc_write_table(fernc_player *player, const char *name, const uint8_t *te
 }
 
 bool fernc_run_routine(fernc_player *player, const char *name, fernc_error *error) {
-    if (!fernc_check_result(player, error)) return false;
+    if (!fernc_check_frame(player, error)) return false;
     fernc_renderer_begin(&player->renderer);
     bool done = fernc_renderer_run(&player->renderer, name, error);
     fernc_renderer_end(&player->renderer);
@@ -368,7 +368,7 @@ bool fernc_run_routine(fernc_player *player, const char *name, fernc_error *erro
 
 const uint8_t *fernc_read_texture(fernc_player *player, const char *name, size_t size,
                                   fernc_error *error) {
-    if (!fernc_check_result(player, error)) return NULL;
+    if (!fernc_check_frame(player, error)) return NULL;
     const pack_texture *plan = fernc_pack_texture(&player->pack, name);
     const gl_texture *textures = player->renderer.textures;
     const gl_texture *drawn = plan ? &textures[plan - player->pack.textures] : NULL;

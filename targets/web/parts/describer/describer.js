@@ -3,8 +3,6 @@ import * as lists from "./keypoints.js";
 import { FerncError, Player, badInput } from "./player.js";
 
 export class Describer extends Player {
-  static DEFERS_FRAME = true;
-
   #table = new Uint8Array(lists.TABLE_SIZE);
   #rows = null;
 
@@ -15,6 +13,7 @@ export class Describer extends Player {
       throw new FerncError("pack", `the pack is of another model, ${pack.name}`);
     }
     super(pack, options);
+    this.deferFrame();
   }
 
   describe(keypoints, count = keypoints?.length / lists.KEYPOINT_FIELDS, scale = 1) {

@@ -82,10 +82,6 @@ uint32_t fernc_result_texture(const fernc_player *player);
 int fernc_result_width(const fernc_player *player);
 int fernc_result_height(const fernc_player *player);
 
-// Frames are numbered from 1. `first` is the first since a result was discarded, as by a resize.
-uint64_t fernc_first_frame(const fernc_player *player);
-uint64_t fernc_last_frame(const fernc_player *player);
-
 // Both wait for the GPU. For each pixel of the result they fill four bytes, and one.
 bool fernc_read(fernc_player *player, uint8_t *rgba, size_t capacity, fernc_error *error);
 bool fernc_read_labels(fernc_player *player, uint8_t *labels, size_t capacity, fernc_error *error);

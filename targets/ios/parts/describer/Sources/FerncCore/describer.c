@@ -26,7 +26,7 @@ fernc_describer *fernc_describer_open(fernc_player *player, fernc_error *error) 
         return NULL;
     }
     describer->player = player;
-    fernc_import_only(player);
+    fernc_defer_frame(player);
     return describer;
 }
 
@@ -70,7 +70,7 @@ static const uint8_t *play_batch(fernc_describer *describer, const float *keypoi
 
 bool fernc_describe(fernc_describer *describer, const float *keypoints, size_t count, double scale,
                     void *rows, size_t capacity, fernc_error *error) {
-    if (!fernc_check_result(describer->player, error) || !check_length(describer->player, error) ||
+    if (!fernc_check_frame(describer->player, error) || !check_length(describer->player, error) ||
         !check_arguments(keypoints, count, scale, capacity, error)) {
         return false;
     }

@@ -48,7 +48,7 @@ bool fernc_set_intrinsics(fernc_detector *detector, double fx, double fy, double
     return true;
 }
 
-static void describe(fernc_detector *detector, int target, fernc_detection *detection) {
+static void fill(fernc_detector *detector, int target, fernc_detection *detection) {
     const double *record = &detector->found[FOUND_FIELDS * target];
     int view = (int)record[FOUND_VIEW];
     *detection = (fernc_detection){
@@ -90,7 +90,7 @@ bool fernc_detect(fernc_detector *detector, const fernc_detection **detections, 
     fit_once(detector, result);
     for (int target = 0; target < TARGET_COUNT; target++) {
         if (detector->found[FOUND_FIELDS * target + FOUND_INLIERS] > 0) {
-            describe(detector, target, &detector->detections[(*count)++]);
+            fill(detector, target, &detector->detections[(*count)++]);
         }
     }
     return true;
