@@ -2,6 +2,7 @@ package fernc.player;
 
 import android.opengl.GLES11Ext;
 import android.opengl.GLES20;
+import java.nio.Buffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +78,11 @@ final class Pipeline {
 
     void run(String routine) {
         draw(prepare(routine));
+    }
+
+    void importBytes(String routine, int format, int width, int height, Buffer pixels) {
+        source.store(format, width, height, pixels);
+        importFrom(routine, GLES20.GL_TEXTURE_2D, source.name());
     }
 
     /** Runs an import routine on a texture, which gets its own sampling back afterwards. */

@@ -7,9 +7,7 @@ import android.opengl.GLES20;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.Buffer;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -20,8 +18,6 @@ import java.util.List;
  * right after that. It returns false, and does nothing, while the player is paused.
  */
 public class Player implements AutoCloseable {
-    private static final int TIMED_FRAMES = 21;
-
     private final Pack pack;
     private final Staging staging = new Staging();
     private Pipeline pipeline;
@@ -136,7 +132,7 @@ public class Player implements AutoCloseable {
             return false;
         }
         try {
-            upload("import_bgr", GLES20.GL_RGBA, width, height, staging.bgra(bitmap));
+            pipeline.importBytes("import_bgr", GLES20.GL_RGBA, width, height, staging.bgra(bitmap));
             return finishFrame();
         } finally {
             pipeline.leave();
@@ -154,7 +150,7 @@ public class Player implements AutoCloseable {
         }
         try {
             ByteBuffer rows = staging.unpadded(pixels, (int) rowBytes, height, rowStride);
-            upload("import_rgb", layout.glFormat, width, height, rows);
+            pipeline.importBytes("import_rgb", layout.glFormat, width, height, rows);
             return finishFrame();
         } finally {
             pipeline.leave();
@@ -223,15 +219,7 @@ public class Player implements AutoCloseable {
     public final boolean selfTest() {
         beginTrial();
         try {
-            for (Pack.Golden golden : pack.goldens) {
-                runGolden(golden, golden.width, golden.height);
-                byte[] result = new byte[pipeline.result.bytes()];
-                pipeline.result.read(ByteBuffer.wrap(result));
-                if (Pack.adler32(result, 0, result.length) != golden.checksum) {
-                    return false;
-                }
-            }
-            return true;
+            return Diagnostics.isExact(pipeline, pack.goldens);
         } finally {
             pipeline.leave();
         }
@@ -242,17 +230,7 @@ public class Player implements AutoCloseable {
         checkSize(width, height);
         beginTrial();
         try {
-            runGolden(pack.goldens.get(0), width, height);
-            GLES20.glFinish();
-            long[] nanoseconds = new long[TIMED_FRAMES];
-            for (int i = 0; i < TIMED_FRAMES; i++) {
-                long start = System.nanoTime();
-                pipeline.run("frame");
-                GLES20.glFinish();
-                nanoseconds[i] = System.nanoTime() - start;
-            }
-            Arrays.sort(nanoseconds);
-            return nanoseconds[TIMED_FRAMES / 2] / 1e6;
+            return Diagnostics.timeFrame(pipeline, pack.goldens.get(0), width, height);
         } finally {
             pipeline.leave();
         }
@@ -372,11 +350,6 @@ public class Player implements AutoCloseable {
         return true;
     }
 
-    private void upload(String routine, int format, int width, int height, Buffer pixels) {
-        pipeline.source.store(format, width, height, pixels);
-        pipeline.importFrom(routine, GLES20.GL_TEXTURE_2D, pipeline.source.name());
-    }
-
     private boolean finishFrame() {
         hasResult = false;
         if (!defersFrame) {
@@ -405,14 +378,6 @@ public class Player implements AutoCloseable {
         pipeline.uniforms.mirror = false;
         pipeline.enter();
         pipeline.restoreTables();
-    }
-
-    /** Runs a golden's image, stretched to this size. */
-    private void runGolden(Pack.Golden golden, int width, int height) {
-        pipeline.resize(width, height);
-        ByteBuffer image = ByteBuffer.wrap(golden.image);
-        upload("import_rgb", GLES20.GL_RGB, golden.width, golden.height, image);
-        pipeline.run("frame");
     }
 
     private void discardResult() {

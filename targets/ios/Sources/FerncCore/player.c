@@ -1,15 +1,10 @@
-#define _POSIX_C_SOURCE 200809L  // for clock_gettime
+#include "player.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "extension.h"
 #include "failure.h"
-#include "fernc_player.h"
-#include "renderer.h"
-
-enum { WARM_UP_FRAMES = 2, TIMED_FRAMES = 15 };
 
 static const struct {
     GLenum layout;
@@ -27,18 +22,6 @@ static const char *const NV12_ROUTINES[2][2] = {
     {"import_nv12_709_video", "import_nv12_709_full"},
 };
 
-struct fernc_player {
-    fernc_pack pack;
-    gl_renderer renderer;
-    gl_texture upload;  // takes pictures that come as bytes
-    GLenum upload_layout;
-    uint8_t *scratch;
-    size_t scratch_size;
-    double smoothing;
-    uint64_t first_frame, last_frame;
-    bool paused, lost, has_result, has_history, defers_frame;
-};
-
 static bool check_running(const fernc_player *player, fernc_error *error) {
     return !player->paused || FAIL(error, PAUSED, "the player is paused");
 }
@@ -46,14 +29,6 @@ static bool check_running(const fernc_player *player, fernc_error *error) {
 bool fernc_check_frame(const fernc_player *player, fernc_error *error) {
     if (!check_running(player, error)) return false;
     return player->has_result || FAIL(error, NO_RESULT, "no result yet: process a frame first");
-}
-
-static const gl_texture *result(const fernc_player *player) {
-    return &player->renderer.textures[player->pack.result];
-}
-
-static size_t pixels_in(const gl_texture *texture) {
-    return (size_t)texture->width * (size_t)texture->height;
 }
 
 static bool reserve_scratch(fernc_player *player, size_t size, fernc_error *error) {
@@ -148,10 +123,6 @@ int fernc_result_width(const fernc_player *player) {
 int fernc_result_height(const fernc_player *player) {
     return player->has_result ? result(player)->height : 0;
 }
-
-uint64_t fernc_first_frame(const fernc_player *player) { return player->first_frame; }
-
-uint64_t fernc_last_frame(const fernc_player *player) { return player->last_frame; }
 
 // Frames
 
@@ -288,6 +259,18 @@ bool fernc_process_nv12(fernc_player *player, const fernc_nv12 *nv12, int rotati
     return process_planes(player, planes, 2, routine, rotation, mirror, error);
 }
 
+bool fernc_run_golden(fernc_player *player, const pack_golden *golden, int width, int height,
+                      fernc_error *error) {
+    const fernc_bytes bytes = {golden->image.text, golden->image.length, FERNC_RGB,
+                               (int)golden->width, (int)golden->height, 3 * (size_t)golden->width};
+    if (!start_frame(player, width, height, 0, false, error)) return false;
+    fernc_renderer_reset_tables(&player->renderer);
+    fernc_renderer_begin(&player->renderer);
+    bool done = upload(player, &bytes, error) && run_frame(player, "import_rgb", true, error);
+    fernc_renderer_end(&player->renderer);
+    return done;
+}
+
 // Results
 
 static bool check_capacity(size_t capacity, size_t needed, fernc_error *error) {
@@ -302,7 +285,7 @@ static void read_pixels(fernc_player *player, const gl_texture *texture, uint8_t
     fernc_renderer_end(&player->renderer);
 }
 
-static bool read_to_scratch(fernc_player *player, const gl_texture *texture, fernc_error *error) {
+bool fernc_read_to_scratch(fernc_player *player, const gl_texture *texture, fernc_error *error) {
     if (!reserve_scratch(player, 4 * pixels_in(texture), error)) return false;
     read_pixels(player, texture, player->scratch);
     return true;
@@ -319,7 +302,7 @@ bool fernc_read_labels(fernc_player *player, uint8_t *labels, size_t capacity, f
     if (!fernc_check_frame(player, error)) return false;
     size_t count = pixels_in(result(player));
     if (!check_capacity(capacity, count, error)) return false;
-    if (!read_to_scratch(player, result(player), error)) return false;
+    if (!fernc_read_to_scratch(player, result(player), error)) return false;
     for (size_t i = 0; i < count; i++) labels[i] = player->scratch[4 * i];
     return true;
 }
@@ -331,114 +314,4 @@ bool fernc_draw_overlay(fernc_player *player, fernc_error *error) {
                 fernc_renderer_run(&player->renderer, "present", error);
     fernc_renderer_end(&player->renderer);
     return done;
-}
-
-// For detectors and describers
-
-bool fernc_check_model(const fernc_player *player, fernc_text name, size_t class_count,
-                       fernc_error *error) {
-    const fernc_pack *pack = &player->pack;
-    bool same = pack->class_count == class_count && pack->name.length == name.length &&
-                !memcmp(pack->name.text, name.text, name.length);
-    return same || FAIL(error, PACK, "the pack is of another model than this package");
-}
-
-void fernc_defer_frame(fernc_player *player) { player->defers_frame = true; }
-
-bool fernc_write_table(fernc_player *player, const char *name, const uint8_t *texels, size_t size,
-                       fernc_error *error) {
-    if (!fernc_check_frame(player, error)) return false;
-    const pack_texture *table = fernc_pack_texture(&player->pack, name);
-    if (!table || table->texels.length != size) {
-        return FAIL(error, PACK, "the pack has no table '%s' of %zu bytes", name, size);
-    }
-    fernc_renderer_begin(&player->renderer);
-    fernc_renderer_write(&player->renderer, (uint32_t)(table - player->pack.textures), texels);
-    fernc_renderer_end(&player->renderer);
-    return true;
-}
-
-bool fernc_run_routine(fernc_player *player, const char *name, fernc_error *error) {
-    if (!fernc_check_frame(player, error)) return false;
-    fernc_renderer_begin(&player->renderer);
-    bool done = fernc_renderer_run(&player->renderer, name, error);
-    fernc_renderer_end(&player->renderer);
-    return done;
-}
-
-const uint8_t *fernc_read_texture(fernc_player *player, const char *name, size_t size,
-                                  fernc_error *error) {
-    if (!fernc_check_frame(player, error)) return NULL;
-    const pack_texture *plan = fernc_pack_texture(&player->pack, name);
-    const gl_texture *textures = player->renderer.textures;
-    const gl_texture *drawn = plan ? &textures[plan - player->pack.textures] : NULL;
-    if (!drawn || !drawn->framebuffer || 4 * pixels_in(drawn) < size) {
-        fernc_report(error, FERNC_ERROR_PACK, "the pack draws no '%s' of %zu bytes", name, size);
-        return NULL;
-    }
-    return read_to_scratch(player, drawn, error) ? player->scratch : NULL;
-}
-
-// Checks of the device
-
-// Runs a frame of a golden's image, stretched to a size, with the tables as packed.
-static bool run_golden(fernc_player *player, const pack_golden *golden, int width, int height,
-                       fernc_error *error) {
-    const fernc_bytes bytes = {golden->image.text, golden->image.length, FERNC_RGB,
-                               (int)golden->width, (int)golden->height, 3 * (size_t)golden->width};
-    if (!start_frame(player, width, height, 0, false, error)) return false;
-    fernc_renderer_reset_tables(&player->renderer);
-    fernc_renderer_begin(&player->renderer);
-    bool done = upload(player, &bytes, error) && run_frame(player, "import_rgb", true, error);
-    fernc_renderer_end(&player->renderer);
-    return done;
-}
-
-static bool check_golden(fernc_player *player, const pack_golden *golden, fernc_error *error) {
-    int width = (int)golden->width, height = (int)golden->height;
-    if (!run_golden(player, golden, width, height, error)) return false;
-    bool read = read_to_scratch(player, result(player), error);
-    player->has_result = false;
-    if (!read) return false;
-    uint32_t checksum = fernc_adler32(player->scratch, 4 * pixels_in(result(player)));
-    if (checksum == golden->result_checksum) return true;
-    return FAIL(error, SELF_TEST, "the %dx%d golden's result differs from the reference on %s",
-                width, height, (const char *)glGetString(GL_RENDERER));
-}
-
-bool fernc_self_test(fernc_player *player, fernc_error *error) {
-    for (uint32_t i = 0; i < player->pack.golden_count; i++) {
-        if (!check_golden(player, &player->pack.goldens[i], error)) return false;
-    }
-    return true;
-}
-
-static double now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
-}
-
-static int compare_times(const void *first, const void *second) {
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
-bool fernc_time_frame(fernc_player *player, int width, int height, double *median_ms,
-                      fernc_error *error) {
-    if (!run_golden(player, &player->pack.goldens[0], width, height, error)) return false;
-    player->has_result = false;
-    double times[WARM_UP_FRAMES + TIMED_FRAMES], *timed = times + WARM_UP_FRAMES;
-    for (int i = 0; i < WARM_UP_FRAMES + TIMED_FRAMES; i++) {
-        double start = now_ms();
-        fernc_renderer_begin(&player->renderer);
-        bool done = fernc_renderer_run(&player->renderer, "frame", error);
-        fernc_renderer_end(&player->renderer);
-        if (!done) return false;
-        glFinish();
-        times[i] = now_ms() - start;
-    }
-    qsort(timed, TIMED_FRAMES, sizeof *timed, compare_times);
-    *median_ms = timed[TIMED_FRAMES / 2];
-    return true;
 }

@@ -1,0 +1,54 @@
+#include "extension.h"
+
+#include <string.h>
+
+#include "failure.h"
+#include "player.h"
+
+bool fernc_check_model(const fernc_player *player, fernc_text name, size_t class_count,
+                       fernc_error *error) {
+    const fernc_pack *pack = &player->pack;
+    bool same = pack->class_count == class_count && pack->name.length == name.length &&
+                !memcmp(pack->name.text, name.text, name.length);
+    return same || FAIL(error, PACK, "the pack is of another model than this package");
+}
+
+void fernc_defer_frame(fernc_player *player) { player->defers_frame = true; }
+
+uint64_t fernc_first_frame(const fernc_player *player) { return player->first_frame; }
+
+uint64_t fernc_last_frame(const fernc_player *player) { return player->last_frame; }
+
+bool fernc_write_table(fernc_player *player, const char *name, const uint8_t *texels, size_t size,
+                       fernc_error *error) {
+    if (!fernc_check_frame(player, error)) return false;
+    const pack_texture *table = fernc_pack_texture(&player->pack, name);
+    if (!table || table->texels.length != size) {
+        return FAIL(error, PACK, "the pack has no table '%s' of %zu bytes", name, size);
+    }
+    fernc_renderer_begin(&player->renderer);
+    fernc_renderer_write(&player->renderer, (uint32_t)(table - player->pack.textures), texels);
+    fernc_renderer_end(&player->renderer);
+    return true;
+}
+
+bool fernc_run_routine(fernc_player *player, const char *name, fernc_error *error) {
+    if (!fernc_check_frame(player, error)) return false;
+    fernc_renderer_begin(&player->renderer);
+    bool done = fernc_renderer_run(&player->renderer, name, error);
+    fernc_renderer_end(&player->renderer);
+    return done;
+}
+
+const uint8_t *fernc_read_texture(fernc_player *player, const char *name, size_t size,
+                                  fernc_error *error) {
+    if (!fernc_check_frame(player, error)) return NULL;
+    const pack_texture *plan = fernc_pack_texture(&player->pack, name);
+    const gl_texture *textures = player->renderer.textures;
+    const gl_texture *drawn = plan ? &textures[plan - player->pack.textures] : NULL;
+    if (!drawn || !drawn->framebuffer || 4 * pixels_in(drawn) < size) {
+        fernc_report(error, FERNC_ERROR_PACK, "the pack draws no '%s' of %zu bytes", name, size);
+        return NULL;
+    }
+    return fernc_read_to_scratch(player, drawn, error) ? player->scratch : NULL;
+}
