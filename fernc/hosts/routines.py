@@ -15,6 +15,7 @@ from fernc_runtime.manifest import IMAGE, OVERLAY, RESULT, Draw, Grid
 SOURCE, CHROMA, SCREEN = "source", "chroma", "screen"
 HISTORY, MIXED = "history", "mixed"
 
+_PLAIN_IMPORT = {"external": False, "yuv": None, "yuv_one": yuv.ONE, "channels": "rgb"}
 # Each becomes the routine `import_NAME`.
 IMPORTS: dict[str, dict[str, object]] = {
     "rgb": {},
@@ -28,7 +29,7 @@ IMPORTS: dict[str, dict[str, object]] = {
 class HostRoutines:
     shaders: dict[str, bytes] = field(default_factory=dict)
     routines: dict[str, list[Draw]] = field(default_factory=dict)
-    textures: dict[str, Grid] = field(default_factory=lambda: {HISTORY: Grid(), MIXED: Grid()})
+    textures: dict[str, Grid] = field(default_factory=dict)
 
 
 def host_routines(
@@ -43,23 +44,22 @@ def host_routines(
         return template + variant
 
     for name in imports:
-        values = {"external": False, "yuv": None, "yuv_one": yuv.ONE, "channels": "rgb"} | IMPORTS[
-            name
-        ]
+        values = _PLAIN_IMPORT | IMPORTS[name]
         vertex = shader("import.vert", str(values["external"]), **values)
         inputs = {"u_source": SOURCE} | ({"u_chroma": CHROMA} if values["yuv"] else {})
         draw = Draw(f"import_{name}", vertex, shader("import.frag", name, **values), IMAGE, inputs)
         made.routines[draw.name] = [draw]
 
-    copy = shader("copy.vert", to_screen=False), shader("copy.frag")
+    made.routines["smooth"] = []
+    if smooths:
+        copy = shader("copy.vert", to_screen=False), shader("copy.frag")
+        mix_inputs = {"u_result": RESULT, "u_history": HISTORY}
+        made.textures = {HISTORY: Grid(), MIXED: Grid()}
+        made.routines["smooth"] = [
+            Draw("mix", VERTEX_SHADER, shader("smooth.frag"), MIXED, mix_inputs),
+            Draw("remember", *copy, HISTORY, {"u_source": MIXED}),
+            Draw("replace_result", *copy, RESULT, {"u_source": MIXED}),
+        ]
     to_screen = shader("copy.vert", SCREEN, to_screen=True), shader("copy.frag")
-    mix_inputs = {"u_result": RESULT, "u_history": HISTORY}
-    made.routines["smooth"] = [
-        Draw("mix", VERTEX_SHADER, shader("smooth.frag"), MIXED, mix_inputs),
-        Draw("remember", *copy, HISTORY, {"u_source": MIXED}),
-        Draw("replace_result", *copy, RESULT, {"u_source": MIXED}),
-    ]
-    if not smooths:
-        made.routines["smooth"], made.textures = [], {}
     made.routines["present"] = [Draw("present", *to_screen, SCREEN, {"u_source": OVERLAY})]
     return made

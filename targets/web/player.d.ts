@@ -98,7 +98,7 @@ export class Player {
   /** Frees every GL object. The player cannot be used again. */
   release(): void;
 
-  /** From now on `process` only imports the picture, and leaves the routine `frame` to a subclass. */
+  /** From now on `process` only imports, and leaves the routine `frame` to a subclass. */
   protected deferFrame(): void;
   /** Replaces a whole table, until a self-test, a timing or a lost context restores the pack's. */
   protected writeTable(name: string, texels: Bytes): void;
