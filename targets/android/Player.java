@@ -361,7 +361,7 @@ public class Player implements AutoCloseable {
     }
 
     private void runFrame() {
-        int weight = (int) Math.min(Math.rint(256 * smoothing), 255);
+        int weight = Math.min(Math.round(256 * smoothing), 255);
         pipeline.run("frame");
         if (weight > 0) {
             pipeline.uniforms.historyWeight = hasHistory ? weight : 0;

@@ -89,6 +89,10 @@ class EveryHost:
         ]
         assert_plays(host, bundles["awkward"], [*frames, Frame(PHOTO, smoothing=0.5)])
 
+    def test_a_smoothing_halfway_between_two_weights_takes_the_greater(self, host, bundles):
+        frames = [Frame(noise(31, 20, seed), smoothing=128.5 / 256) for seed in range(3)]
+        assert_plays(host, bundles["awkward"], frames)
+
     def test_names_come_back_unchanged_and_the_self_test_passes(self, host, bundles):
         assert host.describe(bundles["awkward"]) == (AWKWARD_NAME, AWKWARD_CLASSES, True)
 

@@ -30,7 +30,7 @@ def expected(bundle, frames):
     model, history, outputs = read_integer_model(bundle), None, []
     for frame in frames:
         result = evaluate(model, frame.upright)
-        weight = min(round(256 * frame.smoothing), 255)
+        weight = min(int(256 * frame.smoothing + 0.5), 255)
         if weight:
             continues = history is not None and history.shape == result.shape
             result = smoothed(result, history, weight) if continues else smoothed(result, result, 0)
@@ -54,3 +54,16 @@ def from_nv12(luma, chroma, name):
     colour = conversion.luma * (luma[..., None].astype(int) - conversion.black)
     colour = colour + centred @ np.array([conversion.blue, conversion.red])
     return ((colour + yuv.ONE // 2) // yuv.ONE).clip(0, 255).astype(np.uint8)
+
+
+def assert_same(found, wanted):
+    """A host's detections, as objects or as dicts with flat arrays, against Python's."""
+    for detection, theirs in zip(found, wanted, strict=True):
+        ours = detection if isinstance(detection, dict) else vars(detection)
+        assert ours.keys() == vars(theirs).keys()
+        for name, value in vars(theirs).items():
+            if isinstance(value, np.ndarray):
+                flat = np.ravel(ours[name])
+                np.testing.assert_allclose(flat, value.ravel(), rtol=0, atol=1e-6, err_msg=name)
+            else:
+                assert ours[name] == value, name

@@ -9,7 +9,7 @@ from fernc.reference.models import evaluate, overlay
 from tests.hosts.android.host import rgba
 from tests.hosts.android.jvm import HERE, JavaError, run
 from tests.hosts.android.test_module import SENSOR_TRANSFORM, happened, snippets, start
-from tests.hosts.expected import Frame, expected
+from tests.hosts.expected import Frame, assert_same, expected
 from tests.models import random_descriptor
 from tests.posters import INTRINSICS, NAMES, error, frame, placed, poster, trained
 
@@ -67,16 +67,6 @@ def fields(host, found):
 def python_s(posters, frames, **options):
     with fernc.Detector(posters.folder, "cpu", **options) as detector:
         return [detector(pixels) for pixels in frames]
-
-
-def assert_same(found, wanted):
-    assert len(found) == len(wanted)
-    for ours, theirs in zip(found, wanted, strict=True):
-        for name, value in vars(theirs).items():
-            if isinstance(value, np.ndarray):
-                np.testing.assert_allclose(ours[name], value.ravel(), 0, 1e-6, err_msg=name)
-            else:
-                assert ours[name] == value, name
 
 
 def test_the_result_and_the_overlay_equal_the_reference(host, posters, detector, detect):

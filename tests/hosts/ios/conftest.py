@@ -8,6 +8,7 @@ from fernc.model.descriptor import DescriptorModel
 from fernc.model.keypoints import KeypointModel
 from tests import posters
 from tests.hosts.every_host import AWKWARD_NAME, MODELS
+from tests.hosts.ios.app import App
 from tests.hosts.ios.toolchain import build_app
 from tests.models import random_descriptor
 
@@ -34,3 +35,9 @@ def bundles(tmp_path_factory):
 def program(bundles, tmp_path_factory):
     commands = "app_detector.m", "app_describer.m"
     return build_app(tmp_path_factory.mktemp("build"), list(bundles.values()), *commands)
+
+
+@pytest.fixture(scope="module")
+def running_app(program, tmp_path_factory):
+    with App(program, tmp_path_factory.mktemp("app")) as app:
+        yield app

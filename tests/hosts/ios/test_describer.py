@@ -34,12 +34,6 @@ def bits(bundles):
     return bundles["bits"]
 
 
-@pytest.fixture(scope="module")
-def running_app(program, tmp_path_factory):
-    with App(program, tmp_path_factory.mktemp("app")) as app:
-        yield app
-
-
 @pytest.fixture
 def app(running_app, bits):
     running_app.open(bits)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 import fernc
 from fernc.model.integer_file import read_integer_model
@@ -12,8 +12,8 @@ from fernc.reference.fitter import Detection
 from fernc.reference.models import evaluate, overlay
 from tests import posters
 from tests.hosts.every_host import PHOTO, pack_path
-from tests.hosts.expected import Frame, expected
-from tests.hosts.ios.app import App, PlayerError, texts
+from tests.hosts.expected import Frame, assert_same, expected
+from tests.hosts.ios.app import PlayerError, texts
 from tests.hosts.ios.toolchain import DEVICE, ROOT, STRICT, includes, run, sources
 
 RED = posters.poster(0), posters.placed((0.2, -0.3, 0.1), (-230, -120, 620))[1]
@@ -29,12 +29,6 @@ def bundle(bundles):
 @pytest.fixture
 def chain(bundles):
     return bundles["chain"]
-
-
-@pytest.fixture(scope="module")
-def running_app(program, tmp_path_factory):
-    with App(program, tmp_path_factory.mktemp("app")) as app:
-        yield app
 
 
 @pytest.fixture
@@ -61,15 +55,6 @@ def detected(app, pixels, **options):
     app.process(pixels, **options)
     app.send("detect")
     return last_detections(app)
-
-
-def assert_same(found, wanted):
-    for ours, theirs in zip(found, wanted, strict=True):
-        for field, value in vars(theirs).items():
-            if isinstance(value, np.ndarray):
-                assert_allclose(getattr(ours, field), value, rtol=0, atol=1e-6, err_msg=field)
-            else:
-                assert getattr(ours, field) == value
 
 
 def test_the_result_and_the_overlay_equal_the_reference(app, bundle):

@@ -3,13 +3,14 @@
 import cv2
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 from playwright.sync_api import expect
 
 import fernc
 from fernc.model.integer_file import read_integer_model
 from fernc.reference.fitter import projected
 from fernc.reference.models import evaluate
+from tests.hosts.expected import assert_same
 from tests.hosts.web.pages import snippet, write_clip
 from tests.posters import INTRINSICS, NAMES, frame, placed, poster
 
@@ -57,17 +58,6 @@ def site(sites, clip):
     site = sites("system", clip)
     yield site.fresh()
     site.fresh()
-
-
-def assert_same(found, wanted):
-    assert [each["target"] for each in found] == [each.target for each in wanted]
-    for one, other in zip(found, wanted, strict=True):
-        assert one.keys() == vars(other).keys()
-        for name, value in vars(other).items():
-            if isinstance(value, np.ndarray):
-                assert_allclose(one[name], value.ravel(), rtol=0, atol=1e-6, err_msg=name)
-            else:
-                assert one[name] == value, name
 
 
 def screenshot(page):
