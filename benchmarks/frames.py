@@ -1,7 +1,7 @@
 """A frame of each subject, at each size, on each back end and in the Java and C players.
 
-The players run on the same driver, behind stand-ins for their platforms. Their `timeFrame` tiles a
-golden image, and stops at the result texture, so it leaves out a target's fit.
+The players run on the same driver, behind stand-ins for their platforms. Their `timeFrame` fills the
+frame from a golden image, and stops at the result texture, so it leaves out a target's fit.
 """
 
 import os
@@ -73,8 +73,7 @@ def _c_ms(program: Path, bundle: Bundle) -> Iterator[float]:
 
 
 def _built_c_player(folder: Path) -> Path:
-    generic = [path for path in _CORE.glob("*.c") if path.stem not in ("detector", "describer")]
-    sources = [Path(__file__).with_name("c_player.c"), *generic]
+    sources = [Path(__file__).with_name("c_player.c"), *_CORE.glob("*.c")]
     flags = ["-O2", f"-I{_CORE / 'include'}", f"-I{_ROOT / 'tests/hosts/ios'}"]
     program = folder / "c_player"
     subprocess.run(["cc", *flags, *sources, "-lEGL", "-lGLESv2", "-o", program], check=True)
