@@ -2,8 +2,9 @@
 
     python -m benchmarks [PART...] [--models FOLDER --yardsticks FOLDER] [--out FOLDER]
 
-It prints tables in Markdown, and keeps the figures in OUT/figures.json. With the paper's models and
-the baseline shaders, which are not part of this repository, it times those too.
+It prints tables in Markdown, and keeps each part's figures in OUT/PART.json. `commands` trains the
+models afresh, and the other parts reuse them. With the paper's models and the baseline shaders,
+which are not part of this repository, it times those too.
 """
 
 import argparse
@@ -36,16 +37,16 @@ def main() -> None:
         parser.error(f"there is no part {unknown.pop()}")
     if bool(given.models) != bool(given.yardsticks):
         parser.error("--models and --yardsticks go together")
-    bench, figures = Bench(given.out.resolve(), given.models, given.yardsticks), {}
+    bench = Bench(given.out.resolve(), given.models, given.yardsticks)
     for part in given.parts or PARTS:
         print(f"\n## {part}\n", flush=True)
-        figures[part] = []
+        rows = []
         for row in PARTS[part](bench):
-            if not figures[part]:
+            if not rows:
                 print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
             print(f"| {' | '.join(map(shown, row.values()))} |", flush=True)
-            figures[part].append(row)
-        (given.out / "figures.json").write_text(json.dumps(figures, indent=1))
+            rows.append(row)
+        (given.out / f"{part}.json").write_text(json.dumps(rows, indent=1))
 
 
 main()

@@ -1,7 +1,7 @@
 """A frame of each subject, at each size, on each back end and in the Java and C players.
 
-The players run on the same driver, behind stand-ins for their platforms. Their `timeFrame` fills the
-frame from a golden image, and stops at the result texture, so it leaves out a target's fit.
+The players run on the same driver, behind stand-ins for their platforms. Their `timeFrame` fills
+the frame from a golden image, and stops at the result texture, so it leaves out a target's fit.
 """
 
 import os

@@ -16,7 +16,7 @@ _SIZES = [((320, 240), (1012, 759)), ((1296, 683), (4096, 2160))]
 
 
 def measure(bench: Bench) -> Rows:
-    for name in ("boosted", "paper-16x6", "target", "belid-binary"):
+    for name in ("boosted", "paper-16x6", "target", "binary-256"):
         bundle = bench.bundle(name)
         for backend in ("cpu", "gl"):
             for sizes in _SIZES:

@@ -51,7 +51,7 @@ SUBJECTS = {
     "paper-128x10": Subject("train", ["four"], {"method": "wlog", "ferns": 128, "bits": 10}),
     "target": Subject("train-target", ["poster0.png"], {}),
     "targets-5": Subject("train-target", [f"poster{number}.png" for number in range(5)], {}),
-    "belid-binary": Subject("train-descriptor", ["four"], {"tests": 256, "pairs": 32768}),
+    "binary-256": Subject("train-descriptor", ["four"], {"tests": 256, "pairs": 32768}),
     "belid-128": Subject("train-descriptor", ["four"], {"form": "belid-128"}),
 }
 

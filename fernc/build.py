@@ -1,7 +1,6 @@
 """`compile`: from a model to a bundle on disk."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,12 +11,11 @@ from fernc.bundle_folder import write_bundle
 from fernc.compiler.driver import lower
 from fernc.compiler.emit import GENERATOR, emit
 from fernc.compiler.profiles import Profile, profile_named
-from fernc.errors import located
 from fernc.files import PathName
 from fernc.hosts.targets import host_files, targets_named
 from fernc.images import read_photo
 from fernc.model import integer_file
-from fernc.model.file import as_model, fingerprint
+from fernc.model.file import as_model, fingerprint, naming
 from fernc.model.kinds import IntegerModel, Model
 from fernc.reference.models import evaluate, quantise
 from fernc_runtime.bundle import Bundle, Pixels, with_manifest
@@ -50,7 +48,7 @@ def compile(
     """
     chosen, hosts = profile_named(profile), targets_named(targets)
     loaded = as_model(model)
-    with nullcontext() if isinstance(model, Model) else located(model):
+    with naming(model):
         files, agreement = compiled_files(loaded, chosen, hosts, accept_loss=accept_loss)
     write_bundle(Path(folder), files)
     return Compiled(Bundle.open(folder), agreement)

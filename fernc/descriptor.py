@@ -19,7 +19,7 @@ from fernc.model.descriptor import KIND, SLOT_BYTES, SLOTS, TABLE_SHAPE, BoxTest
 from fernc.model.file import SHIPPED
 from fernc.model.kinds import Model
 from fernc.reference.descriptor import describe
-from fernc.reference.keypoint_input import Keypoints, as_rows, records_of, scale_for
+from fernc.reference.keypoint_input import GivenKeypoints, as_rows, records_of, scale_for
 from fernc.reference.keypoint_lists import decode_floats
 from fernc.stored_models import integer_model_of, is_bundle
 from fernc_runtime.bundle import Bundle, Pixels
@@ -65,12 +65,12 @@ class Descriptor:
             self.player = open_player(Bundle.open(source), backend)
         self._is_open = True
 
-    def describe(self, image: Pixels | PathName, keypoints: Keypoints) -> np.ndarray:
+    def describe(self, image: Pixels | PathName, keypoints: GivenKeypoints) -> np.ndarray:
         """A row for each keypoint: uint8 for Hamming, or float32 for L2."""
         with self._turn if self.player else nullcontext():
             return self.looking_at(image)(keypoints)
 
-    def looking_at(self, image: Pixels | PathName) -> Callable[[Keypoints], np.ndarray]:
+    def looking_at(self, image: Pixels | PathName) -> Callable[[GivenKeypoints], np.ndarray]:
         """Uploads the image. The call that it returns describes keypoints until the next upload."""
         if not self._is_open:
             raise FerncError("this Descriptor has been closed")
@@ -129,7 +129,7 @@ class Descriptor:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _describe(self, image: Pixels, keypoints: Keypoints) -> np.ndarray:
+    def _describe(self, image: Pixels, keypoints: GivenKeypoints) -> np.ndarray:
         rows = as_rows(keypoints)
         records = records_of(rows, self._scale or scale_for(keypoints, rows))
         if self.player:

@@ -11,7 +11,7 @@ from fernc.cli.options import AsJson, Backend, BundleFolder, parse_size
 from fernc.cli.output import counted, say, say_json, say_timing
 from fernc.cli.progress import progress_bar
 
-Keypoints = Annotated[
+KeypointFile = Annotated[
     Path | None, typer.Option(metavar="FILE.npy", help="Rows of x, y, size and angle to describe.")
 ]
 
@@ -33,7 +33,7 @@ def run(
         tuple[float, float, float, float] | None,
         typer.Option(metavar="FX FY CX CY", help="The camera's, in pixels: gives targets' poses."),
     ] = None,
-    keypoints: Keypoints = None,
+    keypoints: KeypointFile = None,
     scale: Annotated[
         float | None, typer.Option(help="A keypoint's window over its size; told from the sizes.")
     ] = None,
@@ -62,7 +62,7 @@ def bench(
         str | None, typer.Option(help="WxH. By default the image's, or 640x480.")
     ] = None,
     image: Annotated[Path | None, typer.Option(help="The photo to time on.")] = None,
-    keypoints: Keypoints = None,
+    keypoints: KeypointFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Time one frame."""

@@ -9,7 +9,7 @@ from fernc.errors import FerncError
 
 if TYPE_CHECKING:
     from fernc.reference.fitter import Intrinsics
-    from fernc.reference.keypoint_input import Keypoints
+    from fernc.reference.keypoint_input import GivenKeypoints
     from fernc_runtime.bundle import Bundle, Pixels
     from fernc_runtime.playback import Playback
 
@@ -34,7 +34,7 @@ def job_for(
     bundle: Bundle,
     backend: str,
     intrinsics: Intrinsics | None = None,
-    keypoints: Keypoints | None = None,
+    keypoints: GivenKeypoints | None = None,
     scale: float | None = None,
 ) -> Job:
     """Only the chosen kind is imported, since the others need numba and OpenCV."""

@@ -25,7 +25,7 @@ from fernc_runtime.bundle import Bundle, Pixels
 
 if TYPE_CHECKING:
     from fernc.reference.fitter import Intrinsics
-    from fernc.reference.keypoint_input import Keypoints
+    from fernc.reference.keypoint_input import GivenKeypoints
 
 
 def run(
@@ -37,7 +37,7 @@ def run(
     camera: int | None = None,
     frames: int | None = None,
     intrinsics: Intrinsics | None = None,
-    keypoints: Keypoints | None = None,
+    keypoints: GivenKeypoints | None = None,
     scale: float | None = None,
     progress: Listener | None = None,
 ) -> list[Path]:

@@ -9,7 +9,7 @@ import numpy as np
 from fernc.backends import open_player
 from fernc.descriptor import Descriptor
 from fernc.errors import FerncError
-from fernc.reference.keypoint_input import Keypoints, as_rows, scale_for
+from fernc.reference.keypoint_input import GivenKeypoints, as_rows, scale_for
 from fernc_runtime.bundle import Bundle, Pixels
 
 _TIMED_KEYPOINTS = 2000
@@ -17,13 +17,14 @@ _TIMED_KEYPOINTS = 2000
 
 class Describing:
     def __init__(
-        self, bundle: Bundle, backend: str, keypoints: Keypoints | None, scale: float | None
+        self, bundle: Bundle, backend: str, keypoints: GivenKeypoints | None, scale: float | None
     ) -> None:
         self._rows = None
         if keypoints is not None:
             self._rows = as_rows(keypoints)
             scale = scale_for(keypoints, self._rows) if scale is None else scale
         self._descriptor = Descriptor(bundle, backend, scale=scale)
+        # On `cpu` a descriptor needs no player, but `bench` times an upload and a readback too.
         self.player = self._descriptor.player or open_player(bundle, backend)
 
     def files(self, photo: Pixels) -> dict[str, bytes]:
@@ -42,6 +43,8 @@ class Describing:
 
     def close(self) -> None:
         self._descriptor.close()
+        if self.player is not self._descriptor.player:
+            self.player.close()
 
 
 def _scattered(photo: Pixels) -> np.ndarray:

@@ -23,7 +23,7 @@ from fernc_runtime.manifest import (
 from fernc_runtime.playback import call_ms
 
 if TYPE_CHECKING:
-    from fernc.reference.keypoint_input import Keypoints
+    from fernc.reference.keypoint_input import GivenKeypoints
 
 DEFAULT_SIZE = (640, 480)
 
@@ -66,7 +66,7 @@ def bench(
     backend: str = DEFAULT_BACKEND,
     size: Size | None = None,
     image: Pixels | PathName | None = None,
-    keypoints: Keypoints | None = None,
+    keypoints: GivenKeypoints | None = None,
 ) -> Timing:
     """Times a frame of `image` at `size`. They default to a sample, and the image's own size.
 

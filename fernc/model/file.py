@@ -1,6 +1,7 @@
 """Loads and saves model files."""
 
 import hashlib
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,11 @@ def load_model(path: PathName) -> Model:
 
 def as_model(model: Model | PathName) -> Model:
     return model if isinstance(model, Model) else load_model(model)
+
+
+def naming(model: Model | PathName) -> AbstractContextManager[None]:
+    """Puts a model's file, if it has one, in front of errors."""
+    return nullcontext() if isinstance(model, Model) else located(model)
 
 
 def save_model(model: Model, path: PathName) -> None:

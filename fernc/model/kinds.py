@@ -1,11 +1,10 @@
 """Every form of model, as users hold it and as it is compiled.
 
 A form has a module of one name in each of `fernc.model`, `fernc.reference` and `fernc.compiler`.
-This is the only list of them.
 """
 
 import importlib
-from typing import Any
+from typing import Any, get_args
 
 from fernc.model.base import Model as Model
 from fernc.model.boosted import BoostedModel, Stages
@@ -19,7 +18,8 @@ IntegerModel = Stages | IntegerTextureModel | Keypoints | BoxTests
 
 def module_for(model: Model | IntegerModel, package: str) -> Any:
     """The form's module in `package`. Importing only that one keeps start-up short."""
-    return importlib.import_module(f"{package}.{type(model).__module__.rpartition('.')[2]}")
+    form = next(each for each in (*FORMS, *get_args(IntegerModel)) if isinstance(model, each))
+    return importlib.import_module(f"{package}.{form.__module__.rpartition('.')[2]}")
 
 
 def gives_labels(model: IntegerModel) -> bool:

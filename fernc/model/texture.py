@@ -14,8 +14,9 @@ from fernc.model.checks import Axis, Integers
 from fernc.model.decision import Decision
 from fernc.model.document import Document
 from fernc.model.limits import MAX_CLASSES, MAX_FERNS, MAX_OFFSET, MAX_TESTS, TABLE_SLACK
+from fernc_runtime.manifest import LABELLING_KIND
 
-KIND = "texture-ferns"
+KIND = LABELLING_KIND
 
 _ARRAY_DEPTHS = {"offsets": 4, "z": 3, "signs": 2, "weights": 1, "tables": 3, "bias": 1}
 

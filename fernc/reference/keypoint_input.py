@@ -16,7 +16,7 @@ from fernc.model.descriptor import SLOT_BYTES
 from fernc.reference.keypoint_lists import encode_keypoints, first_unusable
 from fernc_runtime.bundle import Pixels
 
-Keypoints = Sequence[cv2.KeyPoint] | ArrayLike | PathName
+GivenKeypoints = Sequence[cv2.KeyPoint] | ArrayLike | PathName
 Rows = NDArray[np.float32]
 
 MAX_KEYPOINTS = 2**20
@@ -27,7 +27,7 @@ _LEAST_WINDOW = 20
 _FIELDS = "x, y, size and angle"
 
 
-def as_rows(keypoints: Keypoints) -> Rows:
+def as_rows(keypoints: GivenKeypoints) -> Rows:
     """Rows of x, y, size and angle, all finite."""
     if isinstance(keypoints, str | PathLike):
         with located(keypoints):
@@ -40,7 +40,7 @@ def as_rows(keypoints: Keypoints) -> Rows:
     return _checked(keypoints)
 
 
-def scale_for(keypoints: Keypoints, rows: Rows) -> float:
+def scale_for(keypoints: GivenKeypoints, rows: Rows) -> float:
     """What turns these keypoints' sizes into windows, told from the detector's traces in them."""
     # Blur leaves few small blobs, but some. A stray or two among ORB's keypoints must not count.
     small = np.count_nonzero((rows[:, 2] > 0) & (rows[:, 2] < _LEAST_WINDOW))
@@ -56,7 +56,7 @@ def records_of(rows: Rows, scale: float = 1.0) -> Pixels:
     return records
 
 
-def _objects_in(keypoints: Keypoints) -> Sequence[cv2.KeyPoint]:
+def _objects_in(keypoints: GivenKeypoints) -> Sequence[cv2.KeyPoint]:
     """Empty unless they are OpenCV's."""
     listed: Any = keypoints if isinstance(keypoints, list | tuple | np.ndarray) else []
     first = listed[0] if getattr(listed, "ndim", 1) and len(listed) else None

@@ -1,7 +1,6 @@
 """`train`: from labelled photos to a texture model."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -9,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from fernc.errors import FerncError, check_choice, check_range, located
+from fernc.errors import FerncError, check_choice, check_range
 from fernc.files import PathName
 from fernc.model.boosted import BoostedModel
-from fernc.model.file import as_model
+from fernc.model.file import as_model, naming
 from fernc.model.kinds import Model
 from fernc.model.limits import MAX_FERNS, MAX_TESTS
 from fernc.model.texture import TextureModel
@@ -123,7 +122,7 @@ def update_texture(
     def update(pieces: list[Piece], stretch: Progress) -> Model:
         if isinstance(old, BoostedModel):
             return update_boosted(old, pieces, random, stretch)
-        with nullcontext() if isinstance(model, Model) else located(model):
+        with naming(model):
             return update_paper(old, pieces, random, stretch)
 
     return _after_a_trial(update, photos, random, training)

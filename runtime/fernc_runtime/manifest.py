@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 MANIFEST_FILE = "manifest.json"
 FORMAT = "fernc-bundle"
 VERSION = 1
+LABELLING_KIND = "texture-ferns"
 
 # Names that every bundle gives to its textures and routines.
 IMAGE = "image"
@@ -107,7 +108,7 @@ class ModelInfo(Record, frozen=True, omit_defaults=True):
     @property
     def gives_labels(self) -> bool:
         """Whether the result has a label for each pixel. Otherwise it is a list."""
-        return not (self.views or self.descriptor)
+        return self.kind == LABELLING_KIND
 
 
 class Golden(Record, frozen=True):

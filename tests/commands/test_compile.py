@@ -55,3 +55,10 @@ def test_a_failure_while_writing_leaves_the_earlier_bundle(bundle, monkeypatch, 
     with pytest.raises((fernc.FerncError, KeyboardInterrupt)):
         fernc.compile(random_model(seed=5), bundle)
     assert contents(bundle) == before
+
+
+def test_a_subclass_of_a_model_compiles(tmp_path):
+    class Mine(fernc.TextureModel):
+        pass
+
+    assert fernc.compile(Mine(**random_fields()), tmp_path, targets=[]).agreement > 0.99
