@@ -30,7 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; or all")
     parser.add_argument("--models", type=Path, help="sheep-64x9.json and road-chain-64x9.json")
-    parser.add_argument("--yardsticks", type=Path, help="baselines.py and phone_cost.py")
+    parser.add_argument("--yardsticks", type=Path, help="the folder of baselines.py")
     parser.add_argument("--out", type=Path, default=Path("build/bench"))
     given = parser.parse_args()
     if unknown := set(given.parts) - set(PARTS):

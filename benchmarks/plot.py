@@ -47,12 +47,14 @@ def drawn(ours: dict[str, np.ndarray], theirs: list[float]) -> Figure:
         axes.spines[["top", "right"]].set_visible(False)
         line = np.array(list(ours.values())[:3])
         axes.plot(line[:, column], line[:, 0], color=OURS)
-        points = [(name, each, OURS) for name, each in ours.items()]
-        for name, each, colour in [*points, (f"U-Net, {runtime}", theirs, THEIRS)]:
-            axes.plot(each[column], each[0], "o", color=colour)
-            offset = (14, -13) if name == "fast" else (-10, 7)
-            place, style = (each[column], each[0]), {"color": colour, "ha": "center"}
-            axes.annotate(name, place, offset, textcoords="offset points", **style)
+        for number, (name, each) in enumerate([*ours.items(), (f"U-Net, {runtime}", theirs)]):
+            place, colour = (each[column], each[0]), OURS if name in ours else THEIRS
+            axes.plot(*place, "o", color=colour)
+            label = {"xytext": (0, -15), "ha": "center"}
+            if number < len(line):
+                label = {"xytext": (8, -6), "ha": "left"}
+                name = f"fernc, {name}"
+            axes.annotate(name, place, textcoords="offset points", color=colour, **label)
     return figure
 
 

@@ -13,6 +13,7 @@ from tests.models import random_model
 
 # In each pair, the second has ten times the pixels.
 _SIZES = [((320, 240), (1012, 759)), ((1296, 683), (4096, 2160))]
+_ROUNDS = 3
 
 
 def measure(bench: Bench) -> Rows:
@@ -23,7 +24,9 @@ def measure(bench: Bench) -> Rows:
                 shown = ["{}x{}".format(*size) for size in sizes]
                 command = "bench", bundle.folder, f"--backend={backend}"
                 memory = (bench.command(*command, f"--size={size}").megabytes for size in shown)
-                seconds = (ms / 1e3 for ms in frame_ms(bench, bundle, backend, list(sizes)))
+                # The sizes take turns, so that a busy machine slows both.
+                turns = list(frame_ms(bench, bundle, backend, [*sizes] * _ROUNDS))
+                seconds = np.median(np.reshape(turns, (_ROUNDS, 2)), axis=0) / 1e3
                 yield _row(f"{name} on {backend}, from {shown[0]}", *map(Cost, seconds, memory))
 
     models = [bench.folder / f"ferns{count}.json" for count in (50, 500)]

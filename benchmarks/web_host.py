@@ -9,7 +9,6 @@ from pathlib import Path
 
 from playwright.sync_api import Playwright, sync_playwright
 
-import fernc
 from fernc.backends.chromium import launch, serving
 
 ROUNDS = 3
@@ -51,13 +50,6 @@ def main(bundle: Path) -> None:
     for visit in rounds[0]:
         total, opening = (statistics.median(each[visit][at] for each in rounds) for at in (0, 1))
         print(f"first result, {visit}: {total:.0f} ms, of which open() {opening:.0f} ms")
-
-    pairs = [[fernc.bench(bundle, backend=name) for name in ("webgl", "gl")] for _ in range(ROUNDS)]
-    for timings in zip(*pairs, strict=True):
-        frame_ms = statistics.median(timing.median_ms for timing in timings)
-        print(f"a 640x480 frame on {timings[0].renderer}: {frame_ms:.2f} ms")
-    ratio = statistics.median(web.median_ms / native.median_ms for web, native in pairs)
-    print(f"webgl over gl: {ratio:.2f}")
 
 
 if __name__ == "__main__":

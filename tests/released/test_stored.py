@@ -15,12 +15,13 @@ import fernc
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
     folder = tmp_path_factory.mktemp("version1")
-    with tarfile.open(Path(__file__).with_name("version1.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
+    for path in Path(__file__).parent.glob("version1*.tar.xz"):
+        with tarfile.open(path) as archive:
+            archive.extractall(folder, filter="data")
     return folder
 
 
-@pytest.mark.parametrize("form", ["paper", "boosted", "keypoints"])
+@pytest.mark.parametrize("form", ["paper", "boosted", "keypoints", "descriptor"])
 def test_a_stored_bundle_and_its_recompiled_model_meet_the_stored_goldens(stored, tmp_path, form):
     model, goldens = stored / form / "model.json", stored / form / "goldens"
     checked = fernc.verify(stored / form / "bundle", model=model, goldens=goldens)

@@ -1,8 +1,8 @@
-"""Prints each model's figures beside the hand-written shaders and the oracle, in one run.
+"""Prints each model's figures beside the oracle: its agreement, its times and its cycles.
 
-    python benchmarks/beside_baselines.py MODELS YARDSTICKS PHOTO [--phone]
+    python benchmarks/paper_models.py MODELS YARDSTICKS PHOTO [--phone]
 
-YARDSTICKS is a folder with `oracle.py`, `baselines.py` and `phone_cost.py`.
+YARDSTICKS is a folder with `oracle.py` and `phone_cost.py`.
 """
 
 import argparse
@@ -37,8 +37,6 @@ def figures(model: Path, yardsticks: Path, frame: Path, phone: bool) -> dict[str
     with fernc.Segmenter(bundle) as segment:
         found["agreement"] = round(float((segment(photo).labels == wanted).mean()), 5)
         found["renderer"] = segment.renderer
-    if len(fields["classes"]) == 2:
-        found |= output_of(yardsticks / "baselines.py", model, frame, "--only=literal,paper-chain")
     return found | (output_of(yardsticks / "phone_cost.py", bundle) if phone else {})
 
 
