@@ -7,6 +7,7 @@ from functools import reduce
 from fernc.compiler import ir
 from fernc.compiler.ir import Surface, Tap, Value
 from fernc.compiler.lists import ListGrid, Pacer, high_and_low, position_in, word
+from fernc.compiler.planes import luma_of
 from fernc.compiler.program import Program
 from fernc.model.corners import BLOCK, GRIDS, MARGIN, MAX_CORNER, MAX_SIDE, MIN_CORNER
 from fernc_runtime.manifest import LARGEST_SIDE, Grid
@@ -37,7 +38,7 @@ def lower_levels(program: Program) -> list[Level]:
 def _plane(program: Program, number: int, finer: Surface) -> Surface:
     def luma(dy: int) -> Value:
         if number == 0:
-            return ir.dot(ir.fetch(Tap(finer, 0, dy)), ir.constant(1, 2, 1)) // 4
+            return luma_of(ir.fetch(Tap(finer, 0, dy)))
         # Past the edge it is this level's last row that repeats, which is two of the finer one's.
         row = ir.minimum(ir.maximum(y + dy, 0), last_row)
         corner = (2 * ir.join(x, row)).named("corner")

@@ -14,6 +14,7 @@ from fernc.compiler.lists import (
     onward,
     power_of_two,
     word,
+    words,
 )
 from fernc.compiler.program import Program
 from fernc.model.descriptor import (
@@ -69,7 +70,7 @@ def _means(program: Program, boxes: np.ndarray, integral: Surface) -> Listed:
 
     def pair(step: int, name: str) -> Value:
         texel = ir.gather(table, onward(start, step)).named(f"{name}_bytes")
-        return ir.join(word(texel), word(texel, 2))
+        return words(texel)
 
     frame, largest = ir.size(integral).named("frame"), 4 * MAX_SIZE
     place = ir.minimum(pair(0, "place"), 4 * frame - 4).named("place")

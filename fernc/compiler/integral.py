@@ -9,6 +9,7 @@ from collections.abc import Callable
 from fernc.compiler import ir
 from fernc.compiler.ir import Surface, Value
 from fernc.compiler.lists import Pacer
+from fernc.compiler.planes import luma_of
 from fernc.compiler.program import Program
 from fernc_runtime.manifest import Grid
 
@@ -46,7 +47,7 @@ def _scan(program: Program, values: Surface, axis: int, level: int) -> Surface:
 
     def number(texel: Value) -> Value:
         is_colour = values is program.image
-        return ir.dot(texel, ir.constant(1, 2, 1)) // 4 if is_colour else texel
+        return luma_of(texel) if is_colour else texel
 
     def total_of(term: Callable[[Pacer, int], Value]) -> Value:
         pacer, total = Pacer(program), ir.constant(0)

@@ -18,6 +18,7 @@ from fernc.compiler.lists import (
     power_of_two,
     two_bytes,
     word,
+    words,
 )
 from fernc.compiler.patches import EACH_SLOT, PATCHES, Patches, level_of, lower_patches
 from fernc.compiler.program import Program
@@ -115,7 +116,7 @@ def _shortlisted(program: Program, classifier: Shortlist, packed: Listed, leaves
     both = ir.gather(
         named, _in_fern(layout, ir.minimum(part, ferns - 1), leaf // 2, 2**depth // 2)
     ).named("both")
-    point = lane_of(ir.join(word(both), word(both, 2)), leaf % 2).named("point")
+    point = lane_of(words(both), leaf % 2).named("point")
 
     biases, layout = add_table(
         program, "biases", two_bytes(classifier.bias.astype(np.int32) + 2**15)

@@ -7,10 +7,10 @@ import numpy as np
 
 from fernc.compiler import ir
 from fernc.compiler.ir import Page, Surface, Value
+from fernc.compiler.leaves import FETCHES_PER_FENCE
 from fernc.compiler.program import Program
 from fernc_runtime.manifest import LARGEST_SIDE, Grid
 
-_FETCHES_PER_FENCE = 4
 _TABLE_WIDTH = 2048
 
 
@@ -95,6 +95,11 @@ def word(texel: Value, first: int = 0) -> Value:
     return ir.dot(texel.pick(first, first + 1), ir.constant(256, 1))
 
 
+def words(texel: Value) -> Value:
+    """Both of a texel's two-byte numbers."""
+    return ir.join(word(texel), word(texel, 2))
+
+
 class Pacer:
     """Makes a long run of gathers wait for earlier results, on a profile that counts registers."""
 
@@ -108,6 +113,6 @@ class Pacer:
         return ir.gather(source, cell + self._fence)
 
     def after(self, *results: Value) -> None:
-        if self._fenced and self._count >= _FETCHES_PER_FENCE:
+        if self._fenced and self._count >= FETCHES_PER_FENCE:
             lanes = [lane for result in results for lane in result.lanes()]
             self._fence, self._count = ir.fence(lanes).named("fence"), 0

@@ -10,7 +10,7 @@ import numpy as np
 from fernc.compiler import ir
 from fernc.compiler.corners import Level, lower_levels
 from fernc.compiler.ir import Surface, Value
-from fernc.compiler.lists import ListGrid, Pacer, high_and_low, word
+from fernc.compiler.lists import ListGrid, Pacer, high_and_low, word, words
 from fernc.compiler.program import Program
 from fernc.model.corners import (
     CENTROID_TAPS,
@@ -66,7 +66,7 @@ def _from_own_level(slot: Value) -> Callable[[Callable[[int], Value]], Value]:
 
 def _pair(source: Surface, slot: Value, name: str) -> Value:
     texel = ir.gather(source, EACH_SLOT.start(slot, name)).named(f"{name}_bytes")
-    return ir.join(word(texel), word(texel, 2)).named(name)
+    return words(texel).named(name)
 
 
 def _spots(program: Program, levels: list[Level]) -> Surface:

@@ -88,6 +88,10 @@ class Sources:
         return "contrast, two edge directions and fineness", [_gradients(image, side)]
 
 
+def luma_of(colour: Value) -> Value:
+    return ir.dot(colour, ir.constant(*_LUMA)) // 4
+
+
 def _bilinear(surface: Surface, packed: Surface | None, factor: int) -> Value:
     if packed is None:
         taps = (Tap(surface, dx - 0.5, dy - 0.5) for dx, dy in _BLOCK)
@@ -138,7 +142,7 @@ def _gradients(image: Surface, side: int) -> Value:
     def luma(x: int, y: int) -> Value:
         if (x, y) not in lumas:
             cell = ir.fetch(Tap(image, x, y))
-            value = cell.pick(3) if cell.width == 4 else ir.dot(cell, ir.constant(*_LUMA)) // 4
+            value = cell.pick(3) if cell.width == 4 else luma_of(cell)
             lumas[x, y] = value.named(f"luma{x + 1}{y + 1}")
         return lumas[x, y]
 
