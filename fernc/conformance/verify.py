@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import cache, partial
 from pathlib import Path
 
 from fernc import samples
@@ -125,19 +126,18 @@ class _Comparer:
         yield from self.on_back_ends(f"golden {golden.name}", golden.image, now)
 
     def on_back_ends(self, name: str, image: Pixels, expected: Pixels) -> Iterator[Check]:
+        wanted = {each: routine_output(self.model, each, image) for each in self._further_routines}
+        # Drawn only once a result has matched, as a stored golden may be of any shape.
+        wanted_overlay = cache(partial(overlay, self.model, image, expected, self._classes))
         for backend, player in self.players.items():
             start = time.perf_counter()
             actual, picture = play_whole(player, image, overlay=True)
             seconds = time.perf_counter() - start
 
-            failure = describe(expected, actual, self._parts)
-            failure = failure or describe(
-                overlay(self.model, image, expected, self._classes), picture
-            )
-            for routine in self._further_routines:
+            failure = describe(expected, actual, self._parts) or describe(wanted_overlay(), picture)
+            for routine, texture in wanted.items():
                 player.run(routine)
-                wanted = routine_output(self.model, routine, image)
-                failure = failure or describe(wanted, player.read(routine))
+                failure = failure or describe(texture, player.read(routine))
             if failure and backend not in self._diagnosed:
                 # Once is enough: it is slow, and one fault usually fails many images.
                 self._diagnosed.add(backend)
