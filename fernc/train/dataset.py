@@ -21,6 +21,7 @@ from fernc.train.labels.classes import (
     read_classes,
     tidy,
 )
+from fernc.train.labels.errors import NoLabelsError as NoLabelsError
 from fernc.train.labels.layouts import Layout
 from fernc.train.labels.masks import legend_of
 from fernc.train.labels.polygons import BACKGROUND, Drawing, are_scribbles, drawn_labels

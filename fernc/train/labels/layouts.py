@@ -5,6 +5,7 @@ from pathlib import Path, PureWindowsPath
 
 from fernc.errors import FerncError
 from fernc.images import MASK_ENDINGS, MASK_SUFFIX, PHOTO_SUFFIXES, photos_in, stem_key, visible_in
+from fernc.train.labels.errors import NoLabelsError
 from fernc.train.labels.polygons import BACKGROUND, Drawing, is_coco, read_coco, read_labelme
 from fernc.train.labels.scribbles import is_scribbled
 
@@ -68,7 +69,9 @@ class Layout:
         elif coco := [path for path in documents.values() if is_coco(path)]:
             self._find_in_coco(photos, coco)
         else:
-            _paired(photos, {}, MASK_SUFFIX)
+            raise NoLabelsError(
+                f"{photos[0]}: has no mask", f"expected {photos[0].stem}{MASK_SUFFIX} beside it"
+            )
 
     def _find_in_coco(self, photos: list[Path], files: list[Path]) -> None:
         if len(files) > 1:
@@ -92,7 +95,7 @@ class Layout:
             set(self.crops.values()), key=lambda name: (name.casefold() != BACKGROUND, name)
         )
         if not self.crops:
-            raise FerncError(
+            raise NoLabelsError(
                 f"{self._folder}: holds no photos",
                 f"it needs NAME.jpg beside NAME{MASK_SUFFIX}, or a folder of crops for each class",
             )
