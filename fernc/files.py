@@ -40,7 +40,21 @@ def check_writable(path: PathName) -> None:
     with located(path):
         if target.is_dir():
             raise FerncError("is a folder, expected the name of a file")
+        if Path(path).exists() and not target.is_file():
+            raise FerncError("is a device or a pipe, expected the name of a file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise FerncError("is read-only")
         tempfile.TemporaryFile(dir=next(p for p in target.parents if p.exists())).close()
+
+
+def file_identity(path: PathName) -> tuple[int, int] | str:
+    """Equal for all names of one file: its links, and other cases where those do not count."""
+    place = os.path.realpath(path)
+    try:
+        status = Path(place).stat()
+    except OSError:
+        return place.casefold()
+    return (status.st_dev, status.st_ino) if status.st_ino else place
 
 
 def read_text(path: PathName, limit: int) -> str:

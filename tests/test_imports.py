@@ -12,7 +12,10 @@ import pytest
 from fernc.model.kinds import FORMS, IntegerModel
 
 ROOT = Path(__file__).parents[1]
-LEAVES = {"errors", "files", "images", "progress", "samples", "version", "bundle_folder"}
+LEAVES = {
+    *("errors", "files", "drafts", "outputs", "bundle_folder"),
+    *("images", "progress", "samples", "version"),
+}
 # Each part of fernc, and the parts that it builds on directly. It may import those below them too.
 BUILDS_ON = {
     **{leaf: LEAVES - {leaf} for leaf in LEAVES},
@@ -31,7 +34,7 @@ BUILDS_ON = {
     "descriptor": {"backends", "stored_models"},
     "jobs": {"segmenter", "detector", "descriptor", "drawing"},
     "scoring": {"descriptor", "train"},
-    "conformance": {"jobs"},
+    "conformance": {"jobs", "scoring"},
     "studio": {"build", "train"},
     "example": {"build", "conformance", "train"},
     "cli": {"example", "scoring", "studio"},
