@@ -14,6 +14,7 @@ from fernc.model.kinds import FORMS, IntegerModel
 ROOT = Path(__file__).parents[1]
 LEAVES = {
     *("errors", "files", "drafts", "outputs", "bundle_folder"),
+    *("boxes", "colours", "deep_photos", "photo_tags"),
     *("images", "progress", "samples", "version"),
 }
 # Each part of fernc, and the parts that it builds on directly. It may import those below them too.
