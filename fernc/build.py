@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from fernc import samples
-from fernc.bundle_folder import write_bundle
+from fernc.bundle_folder import check_bundle_folder, write_bundle
 from fernc.compiler.driver import lower
 from fernc.compiler.emit import GENERATOR, emit
 from fernc.compiler.profiles import Profile, profile_named
@@ -27,10 +27,14 @@ _GIT_ATTRIBUTES = b"* -text\n"
 
 @dataclass(frozen=True)
 class Compiled:
-    """`agreement` is the share of a photograph's labels that quantising left unchanged."""
+    """`agreement` is the share of a photograph's labels that quantising left unchanged.
+
+    `kept` says where each edited file of an earlier bundle now is, by its name in that bundle.
+    """
 
     bundle: Bundle
     agreement: float
+    kept: dict[str, Path]
 
 
 def compile(
@@ -47,11 +51,12 @@ def compile(
     quantising would change too much is refused, unless `accept_loss` is set.
     """
     chosen, hosts = profile_named(profile), targets_named(targets)
+    check_bundle_folder(Path(folder))
     loaded = as_model(model)
     with naming(model):
         files, agreement = compiled_files(loaded, chosen, hosts, accept_loss=accept_loss)
-    write_bundle(Path(folder), files)
-    return Compiled(Bundle.open(folder), agreement)
+    kept = write_bundle(Path(folder), files, reads=[] if isinstance(model, Model) else [model])
+    return Compiled(Bundle.open(folder), agreement, kept)
 
 
 def compiled_files(

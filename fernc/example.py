@@ -9,16 +9,22 @@ import numpy as np
 from fernc import samples
 from fernc.backends import DEFAULT_BACKEND
 from fernc.build import Compiled, compile
+from fernc.bundle_folder import check_bundle_folder
 from fernc.conformance.outcome import Verification
 from fernc.conformance.verify import verify
 from fernc.files import PathName
-from fernc.images import write_png
 from fernc.jobs.measure import Timing, bench
-from fernc.model.file import save_model
+from fernc.model.file import load_model, model_file_of, save_model
+from fernc.model.texture import KIND
+from fernc.outputs import OutputKind, check_model_outputs, write_side_picture
 from fernc.progress import Listener
 from fernc.segmenter import Segmenter
 from fernc.train.dataset import open_dataset
 from fernc.train.texture import train_texture
+from fernc_runtime.bundle import Bundle
+from fernc_runtime.manifest import MANIFEST_FILE
+
+_NAME = "materials"
 
 
 @dataclass(frozen=True)
@@ -39,20 +45,40 @@ def demo(
     progress: Listener | None = None,
 ) -> Demo:
     model_file, bundle, picture = (
-        Path(folder, n) for n in ("materials.json", "bundle", "result.png")
+        Path(folder, n) for n in (f"{_NAME}.json", "bundle", "result.png")
     )
+    _check_outputs(model_file, bundle, picture)
     start = time.perf_counter()
-    model = train_texture(samples.MATERIALS / "train", name="materials", progress=progress).model
+    model = train_texture(samples.MATERIALS / "train", name=_NAME, progress=progress).model
     seconds = time.perf_counter() - start
+    compiled = compile(model, bundle)
     save_model(model, model_file)
 
-    compiled = compile(model, bundle)
     verification = verify(bundle, backend=backend)
     photo, truth = open_dataset(samples.MATERIALS / "test").examples[0].read()
     with Segmenter(bundle, backend) as segment:
         found = segment(photo, overlay=True)
     assert found.overlay is not None
-    write_png(picture, np.hstack([photo, found.overlay]))
+    picture = write_side_picture(picture, np.hstack([photo, found.overlay]))
     accuracy = float((found.labels == truth).mean())
     timing = bench(bundle, backend=backend)
     return Demo(model_file, seconds, compiled, verification, timing, accuracy, picture)
+
+
+def _check_outputs(model_file: Path, bundle: Path, picture: Path) -> None:
+    """A model or a bundle of the user's own is not the demo's to replace."""
+    classes = (samples.MATERIALS / "classes.txt").read_text("utf-8").splitlines()
+
+    def is_own_model(path: Path) -> bool:
+        if not model_file_of(KIND).is_own(path):
+            return False
+        model = load_model(path)
+        return (model.name, list(model.classes)) == (_NAME, classes)
+
+    def is_own_manifest(path: Path) -> bool:
+        model = Bundle.open(path.parent).manifest.model
+        return (model.name, model.classes) == (_NAME, classes)
+
+    check_model_outputs(model_file, OutputKind("the demo's model", is_own_model), [picture])
+    OutputKind("the demo's manifest", is_own_manifest).check(bundle / MANIFEST_FILE)
+    check_bundle_folder(bundle)

@@ -2,31 +2,50 @@
 
 import json
 import os
-import secrets
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from fernc.drafts import draft_folder, signals_deferred
 from fernc.errors import FerncError, located
 
 PathName = str | os.PathLike[str]
 
 
+class Drafts:
+    """Files that all take their names when the block ends, and only if it ends well."""
+
+    def __init__(self) -> None:
+        self._cleanup = ExitStack()
+        self._folders: dict[Path, Path] = {}
+        self._drafts: list[tuple[PathName, Path, Path]] = []
+
+    def of(self, path: PathName) -> Path:
+        """A place to write to, on the same disk as the file that `path` leads to."""
+        target = Path(os.path.realpath(path))
+        if (place := target.parent) not in self._folders:
+            with located(path):
+                self._folders[place] = self._cleanup.enter_context(draft_folder(place))
+        draft = self._folders[place] / f"{len(self._drafts)}{Path(path).suffix[:8]}"
+        self._drafts.append((path, draft, target))
+        return draft
+
+    def __enter__(self) -> "Drafts":
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        with signals_deferred(), self._cleanup:
+            for path, draft, target in [] if failure else self._drafts:
+                with located(path):
+                    draft.replace(target)
+
+
 @contextmanager
 def drafted(path: PathName) -> Iterator[Path]:
-    """A place beside `path` to write to. It takes that name only if the block ends well."""
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".fernc-{secrets.token_hex(6)}{target.suffix[:8]}"
-    with located(path):
-        target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        yield draft
-        with located(path):
-            draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with Drafts() as drafts:
+        yield drafts.of(path)
 
 
 def write_whole(path: PathName, data: bytes) -> None:
@@ -38,13 +57,20 @@ def check_writable(path: PathName) -> None:
     """Fails now, and not after a long job, if `write_whole` could not write to `path`."""
     target = Path(os.path.realpath(path))
     with located(path):
-        if target.is_dir():
-            raise FerncError("is a folder, expected the name of a file")
-        if Path(path).exists() and not target.is_file():
-            raise FerncError("is a device or a pipe, expected the name of a file")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise FerncError("is read-only")
-        tempfile.TemporaryFile(dir=next(p for p in target.parents if p.exists())).close()
+        with suppress(FileNotFoundError):
+            mode = Path(path).stat().st_mode
+            if not stat.S_ISREG(mode):
+                found = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
+                raise FerncError(f"is {found}, expected the name of a file")
+            if not os.access(target, os.W_OK):
+                raise FerncError("is read-only")
+        check_takes_files(target.parent)
+
+
+def check_takes_files(folder: Path) -> None:
+    """The folder need not exist yet. Errors are for the caller to locate."""
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    tempfile.TemporaryFile(dir=nearest).close()
 
 
 def file_identity(path: PathName) -> tuple[int, int] | str:

@@ -67,13 +67,15 @@ class Guard:
                 "write somewhere else",
             )
 
-    def claim(self, path: PathName, kind: OutputKind) -> None:
+    def claim(self, path: PathName, kind: OutputKind | None) -> None:
+        """Without a `kind`, it is left to the caller to judge a file that is there."""
         check_writable(path)
         self.check_unread(path)
         if (place := os.path.realpath(path).casefold()) in self._claimed:
             raise FerncError(f"{path}: is the same file as the output {self._claimed[place]}")
         self._claimed[place] = path
-        kind.check(path)
+        if kind:
+            kind.check(path)
 
 
 def check_replaceable(path: PathName, kind: OutputKind, reads: Iterable[PathName] = ()) -> None:
@@ -81,11 +83,8 @@ def check_replaceable(path: PathName, kind: OutputKind, reads: Iterable[PathName
     Guard(reads).claim(path, kind)
 
 
-def marked_picture(pixels: Pixels) -> bytes:
-    """A PNG whose mark holds its checksum, since editors keep the text of a picture they change."""
-    from fernc.images import encode_png
-
-    png = encode_png(pixels)
+def marked_png(png: bytes) -> bytes:
+    """The mark holds the picture's checksum, since editors keep the text of what they change."""
     header, rest = png[:_PNG_HEADER_BYTES], png[_PNG_HEADER_BYTES:]
     return header + _mark(header, rest) + rest
 
@@ -113,13 +112,28 @@ def shows(path: Path, pixels: Pixels) -> bool:
 
     with opened(path) as image:
         is_plain = image.format == "PNG" and image.mode in ("L", "RGB", "RGBA") and not image.info
-        return is_plain and np.array_equal(image, pixels)
+        return is_plain and np.array_equal(np.asarray(image), pixels)
 
 
 def write_picture(path: PathName, pixels: Pixels) -> None:
     """Writes a marked PNG over nothing but another, or a plain one of the same pixels."""
     check_replaceable(path, PICTURE.or_else(lambda old: shows(old, pixels)))
-    write_whole(path, marked_picture(pixels))
+    _write_marked(path, pixels)
+
+
+def check_model_outputs(
+    model: Path, kind: OutputKind, pictures: Iterable[Path], reads: Iterable[PathName] = ()
+) -> None:
+    """Checks a model that is yet to be trained, and the side pictures that will go with it.
+
+    Beside an earlier model, an unmarked picture may be an earlier version's, which only training
+    can tell. It does not stop the command, and `write_side_picture` spares it if it differs.
+    """
+    guard = Guard(reads)
+    guard.claim(model, kind)
+    is_retraining = model.exists() and model.stat().st_size > 0
+    for picture in pictures:
+        guard.claim(picture, None if is_retraining else PICTURE)
 
 
 def write_side_picture(path: Path, pixels: Pixels, spared: Iterable[PathName] = ()) -> Path:
@@ -132,5 +146,11 @@ def write_side_picture(path: Path, pixels: Pixels, spared: Iterable[PathName] = 
             for each in itertools.chain([path], numbered)
             if file_identity(each) not in taken and (not each.exists() or kind.may_replace(each))
         )
-    write_whole(free, marked_picture(pixels))
+    _write_marked(free, pixels)
     return free
+
+
+def _write_marked(path: PathName, pixels: Pixels) -> None:
+    from fernc.images import encode_png
+
+    write_whole(path, marked_png(encode_png(pixels)))

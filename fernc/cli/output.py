@@ -43,6 +43,8 @@ def say_compiled(compiled: "Compiled") -> None:
     )
     if manifest.model.gives_labels:
         say(f"quantised labels agree with the model's on {compiled.agreement:.2%} of a photograph")
+    for name, copy in compiled.kept.items():
+        say(f"kept your edited {name} as {copy}")
 
 
 def say_timing(timing: "Timing") -> None:

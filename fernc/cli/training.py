@@ -1,7 +1,7 @@
 """The commands that train a model."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +13,8 @@ from fernc.cli.evaluation import summary
 from fernc.cli.output import say
 from fernc.cli.progress import progress_bar
 from fernc.errors import FerncError
-from fernc.files import check_writable
+from fernc.files import PathName
+from fernc.outputs import check_model_outputs, write_side_picture
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")]
 Name = Annotated[str | None, typer.Option(help="By default, the model file's stem.")]
@@ -57,7 +58,9 @@ def train(
     ] = None,
 ) -> None:
     """Train a texture model on labelled photos."""
-    with _training(output) as listener:
+    from fernc.model.texture import KIND
+
+    with _training(output, KIND, reads=[classes] if classes else []) as listener:
         if resume:
             if any(
                 o is not None
@@ -104,7 +107,11 @@ def train_target(
     seed: Seed = 0,
 ) -> None:
     """Train a keypoint model that finds posters, packages or objects."""
-    with _training(output) as listener:
+    from fernc.model.keypoints import KIND
+    from fernc.train.targets.trainer import files_in, picture_paths
+
+    reads, folder = files_in(pictures), output.parent / f"{output.stem}.keypoints"
+    with _training(output, KIND, reads, picture_paths(reads, folder)) as listener:
         trained = fernc.train_target(
             pictures,
             name=output.stem if name is None else name,
@@ -116,7 +123,7 @@ def train_target(
             progress=listener,
         )
         fernc.save_model(trained.model, output)
-    shown = trained.write_pictures(output.with_name(f"{output.stem}.keypoints"))
+    shown = trained.write_pictures(folder)
     for verdict, path in zip(trained.verdicts, shown, strict=True):
         say(
             f"{verdict.target} ({verdict.view}): a {verdict.grade} target, found in "
@@ -138,7 +145,10 @@ def train_descriptor(
     seed: Seed = 0,
 ) -> None:
     """Train a box descriptor for matching keypoints."""
-    with _training(output) as listener:
+    from fernc.model.descriptor import KIND
+
+    picture = output.parent / f"{output.stem}.boxes.png"
+    with _training(output, KIND, pictures=[picture]) as listener:
         trained = fernc.train_descriptor(
             folder,
             name=output.stem if name is None else name,
@@ -149,19 +159,22 @@ def train_descriptor(
             progress=listener,
         )
         fernc.save_model(trained.model, output)
-    trained.write_picture(picture := output.with_name(f"{output.stem}.boxes.png"))
+    picture = write_side_picture(picture, trained.picture)
     say(f"it learned from {trained.pairs:,} pairs of patches")
     say(f"see its {len(trained.model.tests.boxes)} boxes and their heat map in {picture}")
 
 
 @contextmanager
-def _training(output: Path) -> Iterator[Callable[[float, str], None]]:
+def _training(
+    output: Path, kind: str, reads: Sequence[PathName] = (), pictures: Sequence[Path] = ()
+) -> Iterator[Callable[[float, str], None]]:
     """Refuses an output before training starts. `-o *.png` would replace the first picture."""
     from fernc.images import PHOTO_SUFFIXES
+    from fernc.model.file import model_file_of
 
     if output.suffix.lower() in PHOTO_SUFFIXES:
         raise FerncError(f"{output}: is a picture's name", "name a model file, such as model.json")
-    check_writable(output)
+    check_model_outputs(output, model_file_of(kind), pictures, reads)
     start = time.perf_counter()
     with progress_bar() as listener:
         yield listener

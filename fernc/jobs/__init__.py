@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from fernc.errors import FerncError
 
@@ -15,11 +15,14 @@ if TYPE_CHECKING:
 
 
 class Job(Protocol):
+    # How the names of a photo's files end.
+    ENDINGS: ClassVar[tuple[str, ...]]
+
     @property
     def player(self) -> Playback: ...
 
-    def files(self, photo: Pixels) -> dict[str, bytes]:
-        """What `run` writes for a photo, by the ending of each file's name."""
+    def files(self, photo: Pixels) -> list[bytes]:
+        """What `run` writes for a photo, in the order of `ENDINGS`."""
 
     def overlay(self, frame: Pixels) -> Pixels:
         """What `run` writes for a frame of a video."""

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Sequence
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from fernc.backends import DEFAULT_BACKEND
 from fernc.errors import FerncError, located
-from fernc.files import PathName, check_writable, drafted
+from fernc.files import Drafts, PathName, check_takes_files
 from fernc.images import (
     PHOTO_SUFFIXES,
     opened,
@@ -18,14 +20,19 @@ from fernc.images import (
     read_photo,
     some_photos_in,
 )
-from fernc.jobs import job_for
+from fernc.jobs import Job, job_for
+from fernc.jobs.results import VIDEO_ENDING, finish, kind_of
 from fernc.jobs.video import VIDEO_SUFFIXES, Video, write_overlay_video
+from fernc.outputs import Guard
 from fernc.progress import Listener, Progress
 from fernc_runtime.bundle import Bundle, Pixels
 
 if TYPE_CHECKING:
     from fernc.reference.fitter import Intrinsics
     from fernc.reference.keypoint_input import GivenKeypoints
+
+# A file, or the number of a camera.
+Source = Path | int
 
 
 def run(
@@ -47,37 +54,53 @@ def run(
     `frames` limits each video's length. Without it, a camera is recorded until Ctrl-C.
     """
     paths = _files([inputs] if isinstance(inputs, str | PathLike) else inputs)
-    sources: list[Path | int] = [*paths, *([] if camera is None else [camera])]
+    sources: list[Source] = [*paths, *([] if camera is None else [camera])]
     if not sources:
         raise FerncError(
             "there is nothing to run on", "name a photo, a folder, a video or a camera"
         )
     names = output_names([path.stem for path in paths] + ["camera"])
-    check_writable(Path(folder, "results"))
+    with located(folder):
+        check_takes_files(Path(folder))
+    guard = Guard([*paths, *([keypoints] if isinstance(keypoints, str | PathLike) else [])])
 
     job = job_for(Bundle.open(bundle), backend, intrinsics, keypoints, scale)
-    written: list[Path] = []
     # Results take their names only at the end, so a damaged input leaves earlier results alone.
-    with closing(job), ExitStack() as drafts:
+    with closing(job), Drafts() as drafts:
+        results = {
+            source: [Path(folder, f"{name}.{ending}") for ending in _endings(job, source)]
+            for source, name in zip(sources, names, strict=False)
+        }
+        order = _checked_order(results, guard)
+        for source, stretch in zip(order, Progress(progress).split([1] * len(order)), strict=True):
+            if isinstance(source, Path) and not _is_video(source):
+                _run_photo(job, source, results[source], drafts)
+                stretch.tell(1, str(source))
+            else:
+                _run_video(job, source, results[source][0], drafts, frames, stretch)
+    return [path for paths in results.values() for path in paths]
 
-        def draft(file: str) -> Path:
-            written.append(Path(folder, file))
-            return drafts.enter_context(drafted(written[-1]))
 
-        stretches = Progress(progress).split([1] * len(sources))
-        for source, name, stretch in zip(sources, names, stretches, strict=False):
-            if isinstance(source, int) or source.suffix.lower() in VIDEO_SUFFIXES:
-                _run_video(job.overlay, source, draft(f"{name}.overlay.mp4"), frames, stretch)
-                continue
-            photo = read_photo(source)
-            with located(source):
-                files = job.files(photo)
-            for ending, content in files.items():
-                path = draft(f"{name}.{ending}")
-                with located(written[-1]):
-                    path.write_bytes(content)
-            stretch.tell(1, str(source))
-    return written
+def _is_video(source: Source) -> bool:
+    return isinstance(source, int) or source.suffix.lower() in VIDEO_SUFFIXES
+
+
+def _endings(job: Job, source: Source) -> tuple[str, ...]:
+    return (VIDEO_ENDING,) if _is_video(source) else job.ENDINGS
+
+
+def _checked_order(results: dict[Source, list[Path]], guard: Guard) -> list[Source]:
+    """An unmarked file may be replaced by its equal, and only running its source can tell.
+
+    Those sources go first, so that a refusal comes before the rest of the work.
+    """
+    doubtful: dict[Source, None] = {}
+    for source, paths in results.items():
+        for path in paths:
+            guard.claim(path, kind_of(path) if isinstance(source, int) else None)
+            if not kind_of(path).may_replace(path):
+                doubtful[source] = None
+    return list(doubtful | dict.fromkeys(results))
 
 
 def _files(inputs: Sequence[PathName]) -> list[Path]:
@@ -92,17 +115,39 @@ def _files(inputs: Sequence[PathName]) -> list[Path]:
     return list(paths)
 
 
+def _run_photo(job: Job, source: Path, results: list[Path], drafts: Drafts) -> None:
+    photo = read_photo(source)
+    with located(source):
+        files = job.files(photo)
+    for result, content in zip(results, files, strict=True):
+        draft = drafts.of(result)
+        with located(result):
+            draft.write_bytes(content)
+        finish(draft, result)
+
+
 def _run_video(
-    overlay: Callable[[Pixels], Pixels],
-    source: Path | int,
-    path: Path,
-    limit: int | None,
-    progress: Progress,
+    job: Job, source: Source, result: Path, drafts: Drafts, limit: int | None, progress: Progress
 ) -> None:
+    draft = drafts.of(result)
+
+    def starts_the_same(old: Path) -> bool:
+        with closing(Video(source)) as video:
+            write_overlay_video(job.overlay, video, draft, 1, lambda _: None)
+        return np.array_equal(_first_frame(old), _first_frame(draft))
+
+    # One frame tells somebody else's video from an unmarked result, without the wait for them all.
+    kind_of(result).or_else(starts_the_same).check(result)
     with closing(Video(source)) as video:
         length = min(filter(None, [limit, video.length]), default=0)
 
         def on_frame(done: int) -> None:
             progress.tell(min(done / length, 1) if length else 0, video.name)
 
-        write_overlay_video(overlay, video, path, limit, on_frame)
+        write_overlay_video(job.overlay, video, draft, limit, on_frame)
+    finish(draft, result)
+
+
+def _first_frame(path: Path) -> Pixels:
+    with closing(Video(path)) as video:
+        return next(video.frames(), np.empty(0, np.uint8))

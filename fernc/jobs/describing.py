@@ -3,43 +3,46 @@
 import io
 from collections.abc import Callable
 from functools import partial
+from os import PathLike
+from typing import ClassVar
 
 import numpy as np
 
 from fernc.backends import open_player
 from fernc.descriptor import Descriptor
 from fernc.errors import FerncError
-from fernc.reference.keypoint_input import GivenKeypoints, as_rows, scale_for
+from fernc.reference.keypoint_input import GivenKeypoints, as_rows
 from fernc_runtime.bundle import Bundle, Pixels
 
 _TIMED_KEYPOINTS = 2000
 
 
 class Describing:
+    ENDINGS: ClassVar[tuple[str, ...]] = ("descriptors.npy",)
+
     def __init__(
         self, bundle: Bundle, backend: str, keypoints: GivenKeypoints | None, scale: float | None
     ) -> None:
-        self._rows = None
-        if keypoints is not None:
-            self._rows = as_rows(keypoints)
-            scale = scale_for(keypoints, self._rows) if scale is None else scale
+        rows = None if keypoints is None else as_rows(keypoints)
+        # A file is read once. OpenCV's objects are kept, since they say more than their rows do.
+        self._keypoints = rows if isinstance(keypoints, str | PathLike) else keypoints
         self._descriptor = Descriptor(bundle, backend, scale=scale)
         # On `cpu` a descriptor needs no player, but `bench` times an upload and a readback too.
         self.player = self._descriptor.player or open_player(bundle, backend)
 
-    def files(self, photo: Pixels) -> dict[str, bytes]:
-        if self._rows is None:
+    def files(self, photo: Pixels) -> list[bytes]:
+        if self._keypoints is None:
             raise FerncError("there are no keypoints to describe", "pass --keypoints FILE.npy")
         file = io.BytesIO()
-        np.save(file, self._descriptor.describe(photo, self._rows))
-        return {"descriptors.npy": file.getvalue()}
+        np.save(file, self._descriptor.describe(photo, self._keypoints))
+        return [file.getvalue()]
 
     def overlay(self, frame: Pixels) -> Pixels:
         raise FerncError("a descriptor runs on photos, not on a video or a camera")
 
     def frame(self, photo: Pixels) -> Callable[[], object]:
-        rows = _scattered(photo) if self._rows is None else self._rows
-        return partial(self._descriptor.looking_at(photo), rows)
+        keypoints = _scattered(photo) if self._keypoints is None else self._keypoints
+        return partial(self._descriptor.looking_at(photo), keypoints)
 
     def close(self) -> None:
         self._descriptor.close()

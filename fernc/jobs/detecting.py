@@ -1,6 +1,7 @@
 """The job of a keypoint bundle."""
 
 from collections.abc import Callable
+from typing import ClassVar
 
 import msgspec
 import numpy as np
@@ -12,12 +13,14 @@ from fernc_runtime.bundle import Pixels
 
 
 class Detecting(Detector):
-    def files(self, photo: Pixels) -> dict[str, bytes]:
+    ENDINGS: ClassVar[tuple[str, ...]] = ("json", "overlay.png")
+
+    def files(self, photo: Pixels) -> list[bytes]:
         detections = self(photo)
-        return {
-            "json": msgspec.json.encode({"detections": detections}, enc_hook=np.ndarray.tolist),
-            "overlay.png": encode_png(with_detections(photo, detections, self.classes)),
-        }
+        return [
+            msgspec.json.encode({"detections": detections}, enc_hook=np.ndarray.tolist),
+            encode_png(with_detections(photo, detections, self.classes)),
+        ]
 
     def overlay(self, frame: Pixels) -> Pixels:
         return with_detections(frame, self(frame), self.classes)

@@ -1,6 +1,7 @@
 """The job of a texture bundle."""
 
 from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from fernc_runtime.bundle import Pixels
 
 
 class Labelling(Segmenter):
-    def files(self, photo: Pixels) -> dict[str, bytes]:
+    ENDINGS: ClassVar[tuple[str, ...]] = ("labels.png", "overlay.png")
+
+    def files(self, photo: Pixels) -> list[bytes]:
         found = self(photo, overlay=True)
         assert found.overlay is not None
-        return {"labels.png": encode_png(found.labels), "overlay.png": encode_png(found.overlay)}
+        return [encode_png(found.labels), encode_png(found.overlay)]
 
     def overlay(self, frame: Pixels) -> Pixels:
         return np.asarray(self(frame, overlay=True).overlay)

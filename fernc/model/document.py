@@ -12,7 +12,7 @@ from fernc.errors import FerncError
 from fernc.model.arrays import unpack_array
 
 # More than any list but a model's tables can rightly have.
-_MOST_ITEMS = 2**17
+MOST_ITEMS = 2**17
 
 
 class Document:
@@ -32,7 +32,7 @@ class Document:
                 hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(keys)}"
                 raise FerncError(f"{self.path}: found the unknown key {key!r:.60}", hint)
 
-    def get(self, key: str, kind: Any, most: int = _MOST_ITEMS) -> Any:
+    def get(self, key: str, kind: Any, most: int = MOST_ITEMS) -> Any:
         """Commas are counted first, since decoding far too long a list could exhaust memory."""
         if key not in self._values:
             raise FerncError(f"{self.path}: the key {key!r} is missing")
@@ -54,7 +54,7 @@ class Document:
         for index, item in enumerate(self.get(key, list[msgspec.Raw], most)):
             yield Document(item, f"{self.path}.{key}[{index}]")
 
-    def array(self, key: str, depth: int, most: int = _MOST_ITEMS) -> Any:
+    def array(self, key: str, depth: int, most: int = MOST_ITEMS) -> Any:
         """Nested lists of numbers. Rows become arrays one by one, which keeps memory low."""
         if depth == 1:
             return self.get(key, list[float])

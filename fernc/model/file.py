@@ -14,6 +14,7 @@ from fernc.model.arrays import pack_array
 from fernc.model.document import Document
 from fernc.model.kinds import FORMS, Model
 from fernc.model.limits import MAX_FILE_BYTES
+from fernc.outputs import OutputKind, check_replaceable
 
 FORMAT = "fernc-model"
 VERSION = 1
@@ -21,14 +22,33 @@ SHIPPED = ("belid-binary", "belid-u", "belid-128")
 
 
 def load_model(path: PathName) -> Model:
-    """`path` may also be one of the names in `SHIPPED`, unless a file has that name."""
+    """Reads JSON or an `.npz`, or one of the names in `SHIPPED` unless a file has that name."""
     if str(path) in SHIPPED and not Path(path).is_file():
         path = Path(__file__).with_name("shipped") / f"{path}.json"
     with located(path):
         if str(path).startswith("belid") and not Path(path).exists():
             raise FerncError("there is no such file", f"fernc ships {', '.join(SHIPPED)}")
-        document = Document(read_text(path, MAX_FILE_BYTES).encode(errors="replace"))
-        return _form_of(document).read(document)
+        with _opened(Path(path)) as document:
+            return _form_of(document).read(document)
+
+
+def _opened(path: Path) -> AbstractContextManager[Document]:
+    if not _is_archive(path):
+        return nullcontext(_json_in(path))
+    from fernc.model.archive import opened_archive
+
+    return opened_archive(path, {"format": FORMAT, "version": VERSION})
+
+
+def _is_archive(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(2) == b"PK"
+
+
+def _json_in(path: Path) -> Document:
+    return Document(read_text(path, MAX_FILE_BYTES).encode(errors="replace"))
 
 
 def as_model(model: Model | PathName) -> Model:
@@ -41,7 +61,13 @@ def naming(model: Model | PathName) -> AbstractContextManager[None]:
 
 
 def save_model(model: Model, path: PathName) -> None:
+    """It replaces only a model file of the same kind."""
+    check_replaceable(path, model_file_of(model.KIND))
     write_whole(path, encode_model(model))
+
+
+def model_file_of(kind: str) -> OutputKind:
+    return OutputKind(f"a {kind} model", lambda path: kind == _form_of(_json_in(path)).KIND)
 
 
 def encode_model(model: Model) -> bytes:

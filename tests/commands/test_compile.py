@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import fernc
+from fernc.model.file import encode_model
+from fernc_runtime.bundle import checksum
 from tests.models import random_fields, random_model, write_fields
 
 
@@ -54,6 +56,53 @@ def test_a_failure_while_writing_leaves_the_earlier_bundle(bundle, monkeypatch, 
     monkeypatch.setattr(Path, "write_bytes", failing)
     with pytest.raises((fernc.FerncError, KeyboardInterrupt)):
         fernc.compile(random_model(seed=5), bundle)
+    assert contents(bundle) == before
+
+
+def test_every_edit_is_kept_outside_the_hosts_and_no_kept_copy_is_lost(tmp_path, small_model):
+    out, renamed = tmp_path / "out", fernc.TextureModel(**random_fields() | {"name": "other"})
+    fernc.compile(renamed, tmp_path / "fresh")
+    assert fernc.compile(small_model, out).kept == {}
+    java = next(out.glob("android/**/Player.java")).relative_to(out).as_posix()
+    kept = {}
+    for number, names in enumerate([["web/index.html", "atlas.bin", java], ["web/index.html"]], 1):
+        edits = {name: f"edit {number} of {name}".encode() for name in names}
+        for name, data in edits.items():
+            (out / name).write_bytes(data)
+        places = {name: Path("kept-edits", str(number), name) for name in names}
+        assert fernc.compile(renamed, out).kept == {n: out / p for n, p in places.items()}
+        kept |= {places[name]: data for name, data in edits.items()}
+    assert fernc.compile(renamed, out).kept == {}
+    assert contents(out) == contents(tmp_path / "fresh") | kept
+    fernc.save_model(renamed, tmp_path / "other.json")
+    assert fernc.verify(out, backend="cpu", model=tmp_path / "other.json").passed
+
+
+def test_an_edit_that_the_manifest_was_made_to_match_is_kept(bundle, small_model):
+    page, manifest = bundle / "web/index.html", bundle / "manifest.json"
+    manifest.write_text(
+        manifest.read_text().replace(checksum(page.read_bytes()), checksum(b"mine"))
+    )
+    page.write_bytes(b"mine")
+    kept = fernc.compile(small_model, bundle).kept
+    assert sorted(kept) == ["manifest.json", "web/index.html"]
+    assert kept["web/index.html"].read_bytes() == b"mine"
+
+
+def test_the_command_says_where_an_edit_is(tmp_path, cli, bundle, small_model):
+    fernc.save_model(small_model, bundle / "model.json")
+    (bundle / "web/index.html").write_text("mine")
+    done = cli("compile", "bundle/model.json", "-o", "bundle")
+    assert "kept your edited web/index.html as bundle/kept-edits/1/web/index.html" in done.stdout
+    assert fernc.load_model(bundle / "model.json").name == small_model.name
+
+
+@pytest.mark.parametrize("targets", [["web"], []])
+def test_a_model_that_lies_in_a_bundle_s_file_is_not_replaced(bundle, small_model, targets):
+    (bundle / "web/package.json").write_bytes(encode_model(small_model))
+    before = contents(bundle)
+    with pytest.raises(fernc.FerncError, match="also uses it"):
+        fernc.compile(bundle / "web/package.json", bundle, targets=targets)
     assert contents(bundle) == before
 
 

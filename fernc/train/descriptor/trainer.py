@@ -10,9 +10,10 @@ import numpy as np
 from fernc.drawing import boxes_and_heat_map
 from fernc.errors import FerncError, check_choice, check_range
 from fernc.files import PathName
-from fernc.images import as_photo, shrunk, some_photos_in, write_png
+from fernc.images import as_photo, shrunk, some_photos_in
 from fernc.model.checks import Integers
 from fernc.model.descriptor import MAX_TESTS, DescriptorModel
+from fernc.outputs import write_picture
 from fernc.progress import Listener, Progress
 from fernc.reference.corners import luma_of
 from fernc.reference.kernels import in_parallel
@@ -45,7 +46,7 @@ class TrainedDescriptor:
     picture: Pixels = field(repr=False)
 
     def write_picture(self, path: PathName) -> None:
-        write_png(path, self.picture)
+        write_picture(path, self.picture)
 
 
 def train_descriptor(

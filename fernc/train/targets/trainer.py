@@ -10,8 +10,9 @@ import numpy as np
 from fernc.drawing import with_points
 from fernc.errors import FerncError, check_range
 from fernc.files import PathName
-from fernc.images import as_artwork, as_photo, output_names, resized, some_photos_in, write_png
+from fernc.images import as_artwork, as_photo, output_names, resized, some_photos_in
 from fernc.model.keypoints import MAX_VIEWS, KeypointModel
+from fernc.outputs import write_side_picture
 from fernc.progress import Listener, Progress
 from fernc.reference.corners import luma_of
 from fernc.reference.fitter import FOUND_WITHIN, Fitter, projected, searched_frame
@@ -66,14 +67,27 @@ class Verdict:
 class TrainedTargets:
     model: KeypointModel
     verdicts: list[Verdict]
+    sources: Sequence[PathName] = field(default=(), repr=False)
 
     def write_pictures(self, folder: PathName) -> list[Path]:
-        """Writes each verdict's picture of keypoints, and returns their paths."""
-        names = output_names([Path(verdict.view).stem for verdict in self.verdicts])
-        paths = [Path(folder, f"{name}.png") for name in names]
-        for path, verdict in zip(paths, self.verdicts, strict=True):
-            write_png(path, verdict.picture)
+        """Writes each verdict's picture of keypoints, and returns their paths.
+
+        A picture gets a number if its name is taken by a source, or by a file of somebody else's.
+        """
+        paths = picture_paths([verdict.view for verdict in self.verdicts], folder)
+        for number, verdict in enumerate(self.verdicts):
+            spared = [*self.sources, *paths[:number], *paths[number + 1 :]]
+            paths[number] = write_side_picture(paths[number], verdict.picture, spared)
         return paths
+
+
+def picture_paths(views: Sequence[PathName], folder: PathName) -> list[Path]:
+    return [Path(folder, f"{name}.png") for name in output_names([Path(v).stem for v in views])]
+
+
+def files_in(paths: Sequence[PathName]) -> list[PathName]:
+    """The pictures that `train_target` reads for these paths."""
+    return _sources(_listed(_by_name(paths)))
 
 
 def train_target(
@@ -93,11 +107,7 @@ def train_target(
     `views` is how many views to synthesise of each picture.
     """
     named = pictures if isinstance(pictures, Mapping) else _by_name(pictures)
-    given = [
-        (index, target, picture)
-        for index, (target, some) in enumerate(named.items())
-        for picture in ([some] if isinstance(some, str | PathLike | np.ndarray) else some)
-    ]
+    given = _listed(named)
     if not 1 <= len(given) <= MAX_VIEWS:
         raise FerncError(f"found {len(given)} pictures, expected 1 to {MAX_VIEWS}")
     check_range("seed", seed, 0)
@@ -118,7 +128,20 @@ def train_target(
         keypoints=train_keypoints(targets, listed, settings, random, training),
     )
     verdicts = (_verdict(model, n, targets[n], photos[n], random) for n in range(len(listed)))
-    return TrainedTargets(model, list(judging.over(verdicts, len(listed), "trying the targets")))
+    judged = list(judging.over(verdicts, len(listed), "trying the targets"))
+    return TrainedTargets(model, judged, _sources(given))
+
+
+def _listed(named: Mapping[str, Picture | Sequence[Picture]]) -> list[tuple[int, str, Picture]]:
+    return [
+        (index, target, picture)
+        for index, (target, some) in enumerate(named.items())
+        for picture in ([some] if isinstance(some, str | PathLike | np.ndarray) else some)
+    ]
+
+
+def _sources(given: list[tuple[int, str, Picture]]) -> list[PathName]:
+    return [picture for *_, picture in given if not isinstance(picture, np.ndarray)]
 
 
 def _by_name(paths: PathName | Sequence[PathName]) -> dict[str, Picture | Sequence[Picture]]:
