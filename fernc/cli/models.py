@@ -35,7 +35,7 @@ def compile(
     model: Annotated[
         Path,
         typer.Argument(
-            metavar="MODEL", help="A model file, or belid-binary, belid-u or belid-128."
+            metavar="MODEL", help="A model file, an .npz, or belid-binary, belid-u or belid-128."
         ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The bundle's folder.")],
