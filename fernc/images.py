@@ -13,8 +13,11 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
+from fernc.colours import in_srgb
+from fernc.deep_photos import in_eight_bits, register_packed_tiffs
 from fernc.errors import FerncError, located
 from fernc.files import PathName, write_whole
+from fernc.photo_tags import colour_space
 from fernc_runtime.bundle import Pixels
 from fernc_runtime.manifest import LARGEST_SIDE, Size
 
@@ -29,6 +32,7 @@ MASK_ENDINGS = (".mask", "_mask")
 _OWN_PICTURES = (".labels.png", ".overlay.png", ".overlay.mp4", ".errors.png", ".scores.png")
 
 register_heif_opener(thumbnails=False)
+register_packed_tiffs()
 
 
 @contextmanager
@@ -38,7 +42,8 @@ def opened(path: PathName) -> Iterator[Image.Image]:
         warnings.simplefilter("ignore")  # Pillow's remarks on metadata and on large images
         too_large = FerncError(f"has more than {MAX_PIXELS:,} pixels, which is the limit")
         try:
-            with Image.open(path) as image:
+            # Given a path, Pillow maps a plain grey TIFF into memory, and scrambles a turned one.
+            with Path(path).open("rb") as file, Image.open(file) as image:
                 if image.width * image.height > MAX_PIXELS:
                     raise too_large
                 yield image
@@ -51,26 +56,36 @@ def opened(path: PathName) -> Iterator[Image.Image]:
 
 
 def read_photo(path: PathName, least_side: int | None = None) -> Pixels:
-    """The photo as a viewer shows it: upright, 8-bit RGB.
+    """The photo as a viewer shows it: upright, 8-bit sRGB, and laid on black.
 
     With `least_side`, a JPEG is decoded faster and smaller, while its longer side stays that long.
     """
+    photo, alpha = _colours_and_alpha(path, least_side)
+    # A browser's canvas or ImageBitmap keeps nothing of what is hidden, so only black can match it.
+    return photo if alpha is None else _laid_on(0, photo, alpha)
+
+
+def _colours_and_alpha(
+    path: PathName, least_side: int | None = None
+) -> tuple[Pixels, Pixels | None]:
     with opened(path) as image:
         if least_side:
             width, height = (-(-side * least_side // max(image.size)) for side in image.size)
             image.draft(None, (width, height))
-        ImageOps.exif_transpose(image, in_place=True)
-        if image.mode in ("I", "F"):
-            raise FerncError("has 32-bit samples, whose range is unknown", "save it with 8 or 16")
-        if image.mode.startswith("I;16"):
-            # Pillow would clip 16-bit grey to 8 bits, where it should be scaled.
-            return np.repeat((np.asarray(image) >> 8).astype(np.uint8)[..., None], 3, axis=2)
-        if image.mode == "CMYK" and (inks := image.info.get("icc_profile")):
-            screen = ImageCms.createProfile("sRGB")
-            return np.array(
-                ImageCms.profileToProfile(image, io.BytesIO(inks), screen, outputMode="RGB")
-            )
-        return np.array(image.convert("RGB"))
+        picture = in_eight_bits(path, image)
+        if picture is not image and image.format != "TIFF":
+            picture.getexif().update(image.getexif())
+        ImageOps.exif_transpose(picture, in_place=True)
+        alpha = picture.convert("RGBA").getchannel("A") if picture.has_transparency_data else None
+        photo = np.array(in_srgb(picture, colour_space(path, image)))
+        return photo, None if alpha is None else np.asarray(alpha)[..., None]
+
+
+def _laid_on(grey: int, photo: Pixels, alpha: Pixels) -> Pixels:
+    if alpha.min() == 255:
+        return photo
+    opacity = alpha.astype(np.uint16)
+    return np.asarray((photo * opacity + grey * (255 - opacity) + 127) // 255, np.uint8)
 
 
 def upright_size(path: PathName) -> Size:
@@ -107,18 +122,15 @@ def as_photo(image: Pixels | PathName) -> Pixels:
 
 def as_artwork(image: Pixels | PathName) -> Pixels:
     """Like `as_photo`, but laid on white where it is transparent, or on black if it is pale."""
-    photo = as_photo(image)
-    if isinstance(image, np.ndarray):
-        alpha = image[..., 3:] if image.shape[2:] == (4,) else None
+    if isinstance(image, str | PathLike):
+        photo, alpha = _colours_and_alpha(image)
     else:
-        with opened(image) as picture:
-            upright = ImageOps.exif_transpose(picture) if picture.has_transparency_data else None
-            alpha = np.array(upright.convert("RGBA"))[..., 3:] if upright else None
+        photo, alpha = as_photo(image), image[..., 3:] if image.shape[2:] == (4,) else None
     if alpha is None:
         return photo
     opacity = alpha / np.float32(255)
     is_pale = (photo * opacity).mean() > _PALE * opacity.mean()
-    return np.asarray(np.rint(photo * opacity + (0 if is_pale else 255) * (1 - opacity)), np.uint8)
+    return _laid_on(0 if is_pale else 255, photo, alpha)
 
 
 def visible_in(folder: PathName) -> list[Path]:

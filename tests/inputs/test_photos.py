@@ -10,7 +10,7 @@ from PIL import Image
 
 import fernc
 from fernc import samples
-from fernc.images import read_photo, write_png
+from fernc.images import as_artwork, read_photo, write_png
 
 CLEAN = cv2.GaussianBlur(read_photo(samples.COLLAGE)[:96, 100:228], (0, 0), 2)
 GREY = np.repeat(CLEAN[..., 1:2], 3, axis=2)
@@ -94,3 +94,11 @@ def test_half_a_file_is_an_error_and_never_half_a_photo(tmp_path, suffix):
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     with pytest.raises(fernc.FerncError, match=rf"cut\.{suffix}: "):
         read_photo(path)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "webp"])
+def test_a_photo_is_laid_on_black_and_artwork_on_white(tmp_path, suffix):
+    path, alpha = tmp_path / f"cut-out.{suffix}", np.resize(np.uint8([0, 90, 255]), (96, 128, 1))
+    Image.fromarray(np.dstack([CLEAN, alpha])).save(path, lossless=True)
+    assert np.array_equal(read_photo(path), np.rint(CLEAN * (alpha / 255)))
+    assert np.array_equal(as_artwork(path), np.rint(CLEAN * (alpha / 255) + (255 - alpha)))
