@@ -9,10 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from fernc.errors import FerncError, located
+from fernc.jobs.containers import is_cut_short, shown_seconds
 from fernc_runtime.bundle import Pixels
 
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".3gp", ".y4m"}
 _USUAL_RATE = 30.0
+_MOST = 0.8
+_STREAMED_AVI_LENGTH = 2**30
 
 
 class Video:
@@ -26,27 +29,46 @@ class Video:
 
         self.is_live = isinstance(source, int)
         self.name = f"camera {source}" if self.is_live else str(source)
+        seconds = None
         if isinstance(source, int):
             self._capture = cv2.VideoCapture(source)
         else:
             with located(source):
                 # An absolute path, so that FFmpeg never takes the name for an address.
                 self._capture = cv2.VideoCapture(str(source.resolve(strict=True)), cv2.CAP_FFMPEG)
+                if self._capture.isOpened() and is_cut_short(source):
+                    raise FerncError("is damaged, and ends sooner than its header says")
+                seconds = shown_seconds(source)
+            # A phone stores its frames sideways. Not every OpenCV turns them by default.
+            self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         if not self._capture.isOpened():
             problem = "cannot be opened" if self.is_live else "is damaged, or is not a video"
             raise FerncError(f"{self.name}: {problem}")
         rate = self._capture.get(cv2.CAP_PROP_FPS)
         self.rate = rate if 0 < rate < 1000 else _USUAL_RATE
-        self.length = max(0, int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)))
+        length = int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT))
+        self.length = length if 0 < length < _STREAMED_AVI_LENGTH else 0
+        if seconds:
+            # A clip that was trimmed without re-encoding counts frames that it does not show.
+            self.length = min(self.length, round(seconds * self.rate))
+        # Other containers' lengths are estimates.
+        self._has_known_length = bool(seconds) or self.name.lower().endswith(".avi")
+        self._seconds = seconds or self.length / self.rate
 
     def frames(self) -> Iterator[Pixels]:
         """As RGB."""
-        count = 0
+        import cv2
+
+        count, reached, longest_step = 0, 0.0, 1 / self.rate
         while (read := self._capture.read())[0]:
-            count += 1
+            step = max(0, self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 - reached)
+            count, reached, longest_step = count + 1, reached + step, max(longest_step, step)
             yield np.asarray(read[1][..., ::-1], np.uint8)
-        # Other containers' lengths are estimates, and a trimmed clip can hide some of its frames.
-        if Path(self.name).suffix.lower() in (".avi", ".mp4", ".mov") and count < 0.8 * self.length:
+        # Where the rate varies, a whole video can seem short by one measure, but not by both.
+        is_short = (
+            count < _MOST * self.length and reached + 2 * longest_step < _MOST * self._seconds
+        )
+        if is_short and self._has_known_length:
             raise FerncError(
                 f"{self.name}: is damaged, and ends after {count} of {self.length} frames"
             )

@@ -1,5 +1,6 @@
 """`run` on folders, videos and a camera."""
 
+import struct
 import tracemalloc
 
 import cv2
@@ -13,8 +14,8 @@ from tests.commands.test_compile import contents
 from tests.inputs.test_photos import CLEAN
 
 
-def write_video(path, frames):
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 12, CLEAN.shape[1::-1])
+def write_video(path, frames, codec="MJPG"):
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), 12, CLEAN.shape[1::-1])
     for number in range(frames):
         writer.write(np.roll(CLEAN[..., ::-1], number, axis=1))
     writer.release()
@@ -71,7 +72,7 @@ def test_ctrl_c_ends_a_recording_but_abandons_a_file(tmp_path, bundle, monkeypat
     else:
         with pytest.raises(KeyboardInterrupt):
             fernc.run(bundle, clip, tmp_path / "out", progress=interrupt)
-        assert list((tmp_path / "out").iterdir()) == []
+        assert list(tmp_path.glob("out/*")) == []
 
 
 @pytest.mark.parametrize(
@@ -90,10 +91,65 @@ def test_a_bad_video_or_camera_gets_one_message(tmp_path, cli, bundle, arguments
 @pytest.mark.parametrize("name", ["z.png", "z.avi"])
 def test_half_a_file_leaves_earlier_results_alone(tmp_path, bundle, name):
     write_png(tmp_path / "in/a.png", CLEAN)
-    write_png(tmp_path / "out/a.labels.png", CLEAN)
+    fernc.run(bundle, tmp_path / "in", tmp_path / "out", backend="cpu")
+    write_png(tmp_path / "in/a.png", CLEAN[::-1])
     before, path = contents(tmp_path / "out"), tmp_path / "in" / name
     write_video(path, 40) if name == "z.avi" else write_png(path, CLEAN)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(fernc.FerncError, match=name):
         fernc.run(bundle, tmp_path / "in", tmp_path / "out", backend="cpu")
     assert contents(tmp_path / "out") == before
+
+
+def patch(path, box, offset, *numbers):
+    """Overwrites 32-bit fields of a box in an MP4's header, which follows its frames."""
+    data = bytearray(path.read_bytes())
+    struct.pack_into(f">{len(numbers)}i", data, data.rindex(box) + 4 + offset, *numbers)
+    path.write_bytes(data)
+
+
+def trimmed(path, first, count):
+    """48 frames, of which an edit list shows some, as after `ffmpeg -ss 2 -c copy`."""
+    data = write_video(path, 48, "mp4v").read_bytes()
+    (ticks_a_second,) = struct.unpack_from(">I", data, data.rindex(b"mdhd") + 16)
+    milliseconds = 1000 * count // 12
+    patch(path, b"elst", 8, milliseconds, ticks_a_second * first // 12)
+    patch(path, b"tkhd", 20, milliseconds)
+    return path
+
+
+@pytest.mark.parametrize(("name", "first", "count"), [("a.mp4", 27, 21), ("a.MOV", 6, 12)])
+def test_a_trimmed_video_gives_the_frames_that_it_shows(tmp_path, name, first, count):
+    whole = list(Video(write_video(tmp_path / "whole.mp4", 48, "mp4v")).frames())
+    video = Video(trimmed(tmp_path / name, first, count))
+    assert video.length == count
+    assert np.array_equal(list(video.frames()), whole[first : first + count])
+
+
+def test_a_trimmed_video_whose_frames_are_lost_is_refused(tmp_path):
+    data = bytearray(trimmed(tmp_path / "a.mp4", 6, 42).read_bytes())
+    end = data.rindex(b"moov") - 4
+    data[end // 2 : end] = bytes(end - end // 2)
+    (tmp_path / "a.mp4").write_bytes(data)
+    with pytest.raises(fernc.FerncError, match=r"a\.mp4: is damaged, and ends after \d+ of 42"):
+        list(Video(tmp_path / "a.mp4").frames())
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi"])
+def test_a_video_that_lacks_its_last_tenth_is_refused_at_once(tmp_path, suffix):
+    path = write_video(tmp_path / f"cut.{suffix}", 48, "mp4v")
+    assert len(list(Video(path).frames())) == 48
+    data = path.read_bytes()
+    if suffix == "mp4":  # with its header first, as for the web
+        frames, header = data.index(b"mdat") - 4, data.rindex(b"moov") - 4
+        data = data[:frames] + data[header:] + data[frames:header]
+    path.write_bytes(data[: len(data) * 9 // 10])
+    with pytest.raises(fernc.FerncError, match=rf"cut\.{suffix}: is damaged, and ends sooner"):
+        Video(path)
+
+
+def test_a_phone_s_sideways_video_is_read_upright(tmp_path):
+    path = write_video(tmp_path / "a.mov", 2, "mp4v")
+    stored = next(Video(path).frames())
+    patch(path, b"tkhd", 40, 0, 1 << 16, 0, -1 << 16, 0)  # the matrix of a quarter turn clockwise
+    assert np.array_equal(next(Video(path).frames()), np.rot90(stored, -1))
