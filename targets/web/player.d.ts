@@ -15,7 +15,10 @@ export interface TextureInput {
   height: number;
 }
 
-/** A video, image, canvas, ImageBitmap, ImageData or VideoFrame; bytes; or a texture. */
+/**
+ * A video or VideoFrame, bytes, or a texture, each taken as it is; or an image, canvas, ImageBitmap
+ * or ImageData, which is converted to sRGB and laid on black.
+ */
 export type Input = TexImageSource | BytesInput | TextureInput;
 
 /** Clockwise, in degrees. */

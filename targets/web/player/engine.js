@@ -67,7 +67,7 @@ export class Engine {
       return;
     }
     const source = this.surface("source");
-    if (input.data) source.uploadBytes(input.data, width, height);
+    if (input.data && input[Symbol.toStringTag] !== "ImageData") source.uploadBytes(input.data, width, height);
     else source.uploadElement(input);
     this.#source = source.texture;
     this.run("import_rgb");

@@ -85,6 +85,10 @@ export class Player {
 
   process(input, rotation = 0, mirror = false) {
     if (!this.#isRunning() || input?.readyState < HAVE_CURRENT_DATA) return false;
+    if (input?.naturalWidth) {
+      if (!input.complete) return false;
+      input = canvasOf(input);
+    }
     const width = input?.videoWidth ?? input?.naturalWidth ?? input?.displayWidth ?? input?.width;
     const height =
       input?.videoHeight ?? input?.naturalHeight ?? input?.displayHeight ?? input?.height;
@@ -249,6 +253,20 @@ const engineRead = (engine, name, into) => engine.read(name, into);
 
 function createCanvas() {
   return globalThis.document?.createElement("canvas") ?? new OffscreenCanvas(1, 1);
+}
+
+/** An image at its file's size. Uploaded as it is, a turned one would have its size on the page. */
+function canvasOf(image) {
+  let { naturalWidth: width, naturalHeight: height } = image;
+  // A srcset divides the natural size by its density.
+  if ((image.srcset || image.src !== image.currentSrc) && globalThis.VideoFrame) {
+    const frame = new VideoFrame(image, { timestamp: 0 });
+    ({ displayWidth: width, displayHeight: height } = frame);
+    frame.close();
+  }
+  const canvas = Object.assign(createCanvas(), { width, height });
+  canvas.getContext("2d").drawImage(image, 0, 0, width, height);
+  return canvas;
 }
 
 function reused(bytes, size) {

@@ -48,12 +48,19 @@ export class Surface {
     gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, width, height, format, gl.UNSIGNED_BYTE, data);
   }
 
-  /** The browser sets the storage's size, which for a video or a srcset need not be the stated one. */
+  /** The browser sets the storage's size, which for a video need not be the stated one. */
   uploadElement(element) {
     const gl = this.#gl;
+    const isPhoto = !(element.videoWidth ?? element.displayWidth);
+    const space = gl.unpackColorSpace;
     this.#bind();
     this.#format = 0;
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, element);
+    try {
+      if (isPhoto) unpackAs(gl, true, "srgb");
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, element);
+    } finally {
+      if (isPhoto) unpackAs(gl, false, space);
+    }
   }
 
   /** `user` is the pass to name if the driver refuses. */
@@ -106,6 +113,13 @@ export function getSampling(gl, values) {
 
 export function setSampling(gl, values) {
   for (let at = 0; at < 4; at++) gl.texParameteri(gl.TEXTURE_2D, gl[SAMPLING[at]], values[at]);
+}
+
+/** A photo is converted to sRGB and laid on black, as fernc reads it. Frames and tables are not. */
+function unpackAs(gl, isPhoto, space) {
+  gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, isPhoto);
+  gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, isPhoto ? gl.BROWSER_DEFAULT_WEBGL : 0);
+  gl.unpackColorSpace &&= space;
 }
 
 function side(frameSide, stride, pad) {
