@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from fernc.scoring.descriptors import evaluate_descriptor as evaluate_descriptor
     from fernc.scoring.labels import evaluate as evaluate
     from fernc.scoring.targets import evaluate_targets as evaluate_targets
+    from fernc.scoring.verdict import score as score
     from fernc.segmenter import Segmenter as Segmenter
     from fernc.train.descriptor.trainer import train_descriptor as train_descriptor
     from fernc.train.targets.trainer import train_target as train_target
@@ -51,6 +52,7 @@ _HOMES = {
     "record_timing": "conformance.timing",
     "run": "jobs.batch",
     "save_model": "model.file",
+    "score": "scoring.verdict",
     "train_descriptor": "train.descriptor.trainer",
     "train_target": "train.targets.trainer",
     "train_texture": "train.texture",

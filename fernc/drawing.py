@@ -22,6 +22,14 @@ def with_points(photo: Pixels, points: np.ndarray, colour: Sequence[int] = (0, 2
     return picture
 
 
+def with_ring(photo: Pixels, centre: np.ndarray, colour: Sequence[int]) -> Pixels:
+    """Large enough to be found in a thumbnail."""
+    picture, unit = photo.copy(), max(1, max(photo.shape) // 128)
+    place, radius = _fixed(centre).tolist(), 6 * unit << _SUBPIXEL_BITS
+    cv2.circle(picture, place, radius, colour, unit, cv2.LINE_AA, _SUBPIXEL_BITS)
+    return picture
+
+
 def with_detections(
     photo: Pixels, detections: Sequence[Detection], targets: Sequence[str]
 ) -> Pixels:

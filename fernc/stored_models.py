@@ -1,12 +1,12 @@
 """What a model computes, whether it is given as an object, a model file or a bundle."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-from fernc.errors import FerncError
 from fernc.files import PathName
 from fernc.model.file import SHIPPED, as_model
 from fernc.model.integer_file import read_integer_model
-from fernc.model.kinds import IntegerModel, Model, gives_labels
+from fernc.model.kinds import IntegerModel, Model
 from fernc.reference import models
 from fernc_runtime.bundle import Bundle
 from fernc_runtime.manifest import MANIFEST_FILE
@@ -17,20 +17,34 @@ def is_bundle(path: PathName) -> bool:
     return Path(path).is_dir() and (str(path) not in SHIPPED or Path(path, MANIFEST_FILE).exists())
 
 
-def integer_model_of(model: Model | PathName) -> tuple[IntegerModel, list[str]]:
-    """With its classes."""
+@dataclass(frozen=True)
+class OpenModel:
+    """`place` is for messages: its path, or its name if it has no file."""
+
+    place: str
+    name: str
+    kind: str
+    classes: list[str]
+    integer: IntegerModel
+
+    @property
+    def title(self) -> str:
+        return self.name if self.place == self.name else f"{self.place} (the model {self.name})"
+
+
+def open_model(model: Model | PathName) -> OpenModel:
     if not isinstance(model, Model) and is_bundle(model):
         bundle = Bundle.open(model)
-        return read_integer_model(bundle), bundle.manifest.model.classes
+        info = bundle.manifest.model
+        return OpenModel(str(model), info.name, info.kind, info.classes, read_integer_model(bundle))
     loaded = as_model(model)
-    return models.quantise(loaded)[0], list(loaded.classes)
+    place = model.name if isinstance(model, Model) else str(model)
+    return OpenModel(
+        place, loaded.name, loaded.KIND, list(loaded.classes), models.quantise(loaded)[0]
+    )
 
 
-def labelling_model_of(model: Model | PathName) -> tuple[IntegerModel, list[str]]:
-    integer_model, classes = integer_model_of(model)
-    if not gives_labels(integer_model):
-        raise FerncError(
-            f"{model.name if isinstance(model, Model) else model}: is not a texture model",
-            "`fernc eval` (in Python, `evaluate_targets` or `evaluate_descriptor`) scores it",
-        )
-    return integer_model, classes
+def integer_model_of(model: Model | PathName) -> tuple[IntegerModel, list[str]]:
+    """With its classes."""
+    opened = open_model(model)
+    return opened.integer, opened.classes

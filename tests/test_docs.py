@@ -16,7 +16,7 @@ from PIL import Image
 import fernc
 from fernc.cli import app
 from fernc.images import write_png
-from tests.models import noise, random_model
+from tests.models import noise, plain_labels, random_model
 from tests.posters import frame, poster
 
 ROOT = Path(__file__).parents[1]
@@ -86,14 +86,16 @@ def test_the_api_s_page_names_all_of_it():
 
 
 def test_the_conformance_guide_works_from_top_to_bottom(tmp_path, cli, bundle):
-    fernc.save_model(random_model(seed=1), tmp_path / "retrained.txt")
-    write_png(tmp_path / "photos/a.png", noise(30, 20))
-    goldens, retraining, _ = blocks("conformance.md", "sh")  # timing has tests of its own
-    for block in (goldens, retraining):
+    retrained, photo = random_model(seed=1), noise(30, 20)
+    write_png(tmp_path / "photos/a.png", photo)
+    write_png(tmp_path / "test/a.png", photo)
+    write_png(tmp_path / "test/a.mask.png", plain_labels(retrained, photo).astype(np.uint8))
+    goldens, retraining, accuracy, _ = blocks("conformance.md", "sh")  # timing has its own tests
+    for block in (goldens, retraining, accuracy):
         for line in block.splitlines():
             assert cli(*shlex.split(line, comments=True)[1:]).returncode == 0, line
         if block is goldens:
-            (tmp_path / "retrained.txt").rename(tmp_path / "road.json")
+            fernc.save_model(retrained, tmp_path / "road.json")
     (tmp_path / "test_bundle.py").write_text(*blocks("conformance.md", "python"))
     options = "-q", "--benchmark-disable"
     subprocess.run([sys.executable, "-m", "pytest", *options], cwd=tmp_path, check=True)

@@ -9,6 +9,7 @@ import fernc
 from fernc.backends import DEFAULT_BACKEND
 from fernc.cli.options import AsJson, BundleFolder, parse_size
 from fernc.cli.output import CHECK_FAILED, counted, say, say_json
+from fernc.cli.reporting import red_reports
 from fernc.errors import FerncError
 
 Backends = Annotated[
@@ -22,6 +23,7 @@ Html = Annotated[Path | None, typer.Option(help="Also write a report with pictur
 
 
 def verify(
+    context: typer.Context,
     bundle: BundleFolder,
     backend: Backends = None,
     images: Images = None,
@@ -35,17 +37,18 @@ def verify(
     html: Html = None,
 ) -> None:
     """Check that a bundle is whole and current, and gives the CPU reference's bytes."""
-    verification = fernc.verify(
-        bundle,
-        backend=backend or DEFAULT_BACKEND,
-        images=images,
-        sizes=list(map(parse_size, size or [])),
-        model=model,
-        goldens=goldens,
-        timing=timing,
-        junit=junit,
-        html=html,
-    )
+    with red_reports("verify", context.params):
+        verification = fernc.verify(
+            bundle,
+            backend=backend or DEFAULT_BACKEND,
+            images=images,
+            sizes=list(map(parse_size, size or [])),
+            model=model,
+            goldens=goldens,
+            timing=timing,
+            junit=junit,
+            html=html,
+        )
     say(verification.summary())
     if not verification.passed:
         raise typer.Exit(CHECK_FAILED)
@@ -75,20 +78,37 @@ def record(
 
 
 def compare(
+    context: typer.Context,
     old: Annotated[Path, typer.Argument(metavar="OLD", help="A model file or a bundle.")],
     new: Annotated[Path, typer.Argument(metavar="NEW", help="Another.")],
-    images: Annotated[Path, typer.Argument(metavar="FOLDER", help="Photos; they need no masks.")],
+    images: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="Photos, with or without ground truth.")
+    ],
     html: Html = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what changed between two models on the same photos."""
-    found = fernc.compare(old, new, images, html=html)
+    """Show what changed between two models on the same photos, and score both."""
+    with red_reports("compare", context.params):
+        found = fernc.compare(old, new, images, html=html)
     if as_json:
         say_json(found)
         return
-    say(f"{found.changed:.2%} of the pixels changed class")
-    for move in found.moves:
-        say(f"{move.share:8.2%}  {move.old} -> {move.new}")
-    say("by photo:")
-    for name, share in found.photos.items():
-        say(f"{share:8.2%}  {name}")
+    from fernc.conformance.compare_labels import LabelComparison
+
+    say(found.headline())
+    if isinstance(found, LabelComparison):
+        for move in found.moves:
+            say(f"{move.share:8.2%}  {move.old} -> {move.new}")
+        say("by photo:")
+        for name, share in found.photos.items():
+            say(f"{share:8.2%}  {name}")
+    else:
+        for name in found.photos:
+            for sighting in found.sightings[name]:
+                say(f"  {name}: {sighting}")
+    if measures := found.measures():
+        say("against the ground truth:")
+        for name, before, after in [("", "old", "new"), *measures]:
+            say(f"{before:>12}{after:>12}  {name}".rstrip())
+    if found.unscored:
+        say(f"not scored: {found.unscored}")

@@ -1,14 +1,15 @@
 """`eval`, and how it prints each kind of model's scores."""
 
+import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import fernc
 from fernc.cli.options import AsJson
-from fernc.cli.output import counted, say, say_json
-from fernc.errors import FerncError
+from fernc.cli.output import CHECK_FAILED, counted, say, say_json
 
 if TYPE_CHECKING:
     from fernc.scoring.descriptors import DescriptorScores
@@ -24,24 +25,31 @@ def evaluate(
         Path, typer.Argument(metavar="FOLDER", help="Photos with masks, or sequences of frames.")
     ],
     errors: Annotated[Path | None, typer.Option(help="Write pictures of the errors here.")] = None,
+    at_least: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE",
+            help="Fail if the mean IoU, the share of pairs found or the mAP is under this, as 0.8.",
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a model against the masks or the homographies in a folder."""
-    from fernc.model import descriptor, keypoints
-    from fernc.stored_models import is_bundle
-    from fernc_runtime.bundle import Bundle
-
-    loaded = model if is_bundle(model) else fernc.load_model(model)
-    kind = Bundle.open(loaded).manifest.model.kind if isinstance(loaded, Path) else loaded.KIND
-    if kind == keypoints.KIND:
-        found = fernc.evaluate_targets(loaded, folder, errors=errors)
-        (say_json if as_json else _say_target_scores)(found)
-    elif kind == descriptor.KIND:
-        if errors is not None:
-            raise FerncError(f"{model}: a descriptor has no pictures of errors")
-        (say_json if as_json else _say_descriptor_scores)(fernc.evaluate_descriptor(loaded, folder))
-    else:
-        (say_json if as_json else _say_label_scores)(fernc.evaluate(loaded, folder, errors=errors))
+    verdict = fernc.score(model, folder, at_least=at_least, errors=errors)
+    # By name, since importing every kind's scores would load every kind's libraries.
+    printers: dict[str, Callable[[Any], None]] = {
+        "Scores": _say_label_scores,
+        "SequenceScores": _say_target_scores,
+        "DescriptorScores": _say_descriptor_scores,
+    }
+    (say_json if as_json else printers[type(verdict.scores).__name__])(verdict.scores)
+    if at_least is not None:
+        say(
+            verdict.summary() if as_json else f"\n{verdict.summary()}",
+            sys.stderr if as_json else None,
+        )
+        if not verdict.passed:
+            raise typer.Exit(CHECK_FAILED)
 
 
 def summary(scores: "Scores") -> str:
@@ -64,8 +72,8 @@ def _say_target_scores(scores: "SequenceScores") -> None:
         f"found {scores.found} of {counted(scores.pairs, 'pair')} within 3 pixels, "
         f"with {counted(scores.other_detections, 'detection')} of another sequence's target"
     )
-    if not scores.pairs:
-        say("no sequence's img1 is the picture of one of this model's targets")
+    if unscored := dict.fromkeys(f.sequence for f in scores.frames if f.target is None):
+        say(f"not scored, as no target of this model fills their img1: {', '.join(unscored)}")
     say("\n   error  inliers  frame")
     for frame in scores.frames:
         error = "-" if frame.target is None else "missed" if frame.error is None else frame.error

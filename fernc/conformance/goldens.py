@@ -24,6 +24,7 @@ from fernc.images import encode_png, opened, output_names, read_photo, some_phot
 from fernc.model.decision import palette
 from fernc.model.integer_file import read_integer_model
 from fernc.model.kinds import gives_labels
+from fernc.outputs import Guard
 from fernc.reference.models import evaluate
 from fernc_runtime.bundle import Bundle, Pixels
 
@@ -47,6 +48,8 @@ class Golden:
 def read_goldens(folder: PathName) -> Iterator[Golden]:
     """The index is read at once, and the pictures one golden at a time."""
     index = read_record(Path(folder, INDEX_FILE), _Index)
+    if not index.names:
+        raise FerncError(f"{Path(folder, INDEX_FILE)}: lists no goldens")
     return (_read(Path(folder), name, index.classes) for name in index.names)
 
 
@@ -66,19 +69,26 @@ def record(
     earlier = read_record(folder / INDEX_FILE, _Index).names if recorded else []
     if recorded and not update:
         raise FerncError(f"{folder}: already holds goldens", "pass --update to replace them")
+    ours = {f"{name}.{part}.png" for name in earlier for part in _PARTS}
     if images is not None:
         paths = some_photos_in(images)
+        guard = Guard(paths)
+        for name in ours:
+            guard.check_unread(folder / name)
         photos = dict(zip(output_names([path.stem for path in paths]), paths, strict=True))
     elif recorded:
         photos = {name: folder / f"{name}.input.png" for name in earlier}
+        ours -= {path.name for path in photos.values()}
     else:
         raise FerncError(f"{folder}: holds no goldens yet", "name a folder of photos with --images")
 
     def files() -> Iterator[tuple[str, bytes]]:
         for name, path in photos.items():
-            image = frame_for(model, read_photo(path))
+            image = read_photo(path)
+            if images is not None:
+                image = frame_for(model, image)
+                yield f"{name}.input.png", encode_png(image, compact=True)
             result = evaluate(model, image)
-            yield f"{name}.input.png", encode_png(image, compact=True)
             yield f"{name}.labels.png", encode_png(result[..., 0], colours, compact=True)
             yield f"{name}.scores.png", encode_png(result[..., 1:], compact=True)
         yield (
@@ -86,7 +96,6 @@ def record(
             msgspec.json.format(msgspec.json.encode(_Index(classes, list(photos)))) + b"\n",
         )
 
-    ours = {f"{name}.{part}.png" for name in earlier for part in _PARTS}
     replace_files(folder, files(), ours={*ours, INDEX_FILE}, removable=ours)
     return list(photos)
 

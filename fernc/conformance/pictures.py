@@ -3,73 +3,110 @@
 import base64
 import io
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from fernc.drawing import with_points
-from fernc.model.keypoints import RECORD_BYTES
-from fernc.reference.decision import overlay
-from fernc.reference.keypoints import keypoint_positions
+from fernc.conformance.key import ANSWER_MARK, MARKS, OVERLAY_MARK, SCORE_MARK
+from fernc.conformance.lists import DescriptorFault, Records
+from fernc.conformance.outcome import Row
+from fernc.drawing import with_points, with_ring
 from fernc_runtime.bundle import Pixels
 
 _SIDE = 320
-# Equal, another score, another label.
-_MARKS = np.array([(0, 0, 0), (40, 70, 140), (255, 60, 40)], np.uint8)
+_CELLS_ACROSS = 32
+_RED = MARKS[ANSWER_MARK].tolist()
 
 
-def comparison(
-    image: Pixels,
-    first: Pixels,
-    second: Pixels,
-    classes: Sequence[str],
-    captions: tuple[str, str] = ("expected", "actual"),
-) -> dict[str, str]:
-    """The input, both results as overlays, and where their labels or only their scores differ."""
-    pictures = {"input": _thumbnail(image)}
-    for caption, result in zip(captions, (first, second), strict=True):
-        # A wrong result may hold labels that are no class's.
-        known = np.minimum(result, np.array([len(classes) - 1, 255, 255, 255], np.uint8))
-        pictures[caption] = _thumbnail(overlay(image, known, classes)[..., :3])
-    kinds = np.where(first[..., 0] != second[..., 0], np.uint8(2), (first != second).any(axis=2))
-    return pictures | {"difference": _marks(kinds)}
+class Shown(NamedTuple):
+    """A result, and the overlay that whoever gave the result drew of it."""
+
+    result: Pixels
+    overlay: Pixels
 
 
-def match_comparison(image: Pixels, expected: Pixels, actual: Pixels) -> dict[str, str]:
-    """For a keypoint model: the input, both results' keypoints, and those that differ."""
-    first, second = (result.reshape(-1, RECORD_BYTES) for result in (expected, actual))
-    wrong = (first != second).any(axis=1)
-    differing = keypoint_positions(np.vstack([first[wrong], second[wrong]]))
-    pictures = {
-        "input": image,
-        "expected": with_points(image, keypoint_positions(first)),
-        "actual": with_points(image, keypoint_positions(second)),
-        "difference": with_points(np.zeros_like(image), differing, _MARKS[2].tolist()),
-    }
-    return {caption: _thumbnail(picture) for caption, picture in pictures.items()}
+def labels_row(image: Pixels, first: Shown, second: Shown, captions: Sequence[str]) -> Row:
+    """The input, both overlays, and where the labels, the scores or only the overlays differ."""
+    marks = _differ(first.overlay, second.overlay) * OVERLAY_MARK
+    marks[_differ(first.result, second.result)] = SCORE_MARK
+    marks[first.result[..., 0] != second.result[..., 0]] = ANSWER_MARK
+    return _row(image, captions, first.overlay, second.overlay, _marks(marks))
 
 
-def list_comparison(image: Pixels, expected: Pixels, actual: Pixels) -> dict[str, str]:
-    """The input, and where in the result's texture the two differ."""
-    wrong = (expected != actual).any(axis=2)
-    return {"input": _thumbnail(image), "difference": _marks(wrong * np.uint8(2))}
+def keypoints_row(
+    image: Pixels, first: Shown, second: Shown, captions: Sequence[str], records: Records
+) -> Row:
+    """The input, each list's keypoints on its overlay, and in red the keypoints that differ."""
+    plain, marked = (
+        with_points(each.overlay[..., :3], records.positions(each.result))
+        for each in (first, second)
+    )
+    missed, wrong = records.differing_positions(first.result, second.result)
+    difference = _marked_points(first, second, np.vstack([missed, wrong]))
+    return _row(image, captions, plain, with_points(marked, wrong, _RED), difference)
 
 
-def _thumbnail(pixels: Pixels) -> str:
-    picture = Image.fromarray(pixels)
+def descriptor_rows(
+    image: Pixels, first: Shown, second: Shown, captions: Sequence[str], fault: DescriptorFault
+) -> list[Row]:
+    """Where the wrong keypoints lie, and then the first one's descriptor, a cell for each value."""
+    difference = _marked_points(first, second, fault.positions)
+    marked = with_points(second.overlay[..., :3], fault.positions, _RED)
+    rows = [_row(image, captions, first.overlay[..., :3], marked, difference)]
+    for slot in fault.slots[:1]:
+        expected, actual = (_cells(each[slot]) for each in (fault.expected, fault.actual))
+        place = {f"keypoint {slot}": thumbnail(with_ring(image, fault.positions[0], _RED))}
+        titles = [f"its descriptor, {caption}" for caption in captions]
+        rows.append(place | textures_row(expected, actual, titles))
+    return rows
+
+
+def textures_row(first: Pixels, second: Pixels, captions: Sequence[str]) -> Row:
+    """For bytes that have no picture of their own."""
+    return _row(None, captions, first, second, _marks(_differ(first, second) * ANSWER_MARK))
+
+
+def thumbnail(pixels: Pixels, *, lossless: bool = False) -> str:
+    picture = Image.fromarray(pixels[..., :3])
     picture.thumbnail((_SIDE, _SIDE))
-    return _data_url(picture, "jpeg")
-
-
-def _marks(marked: np.ndarray) -> str:
-    """Shrinks so that a single marked pixel still shows."""
-    step = -(-max(marked.shape) // _SIDE)
-    for axis in (0, 1):
-        marked = np.maximum.reduceat(marked, np.arange(0, marked.shape[axis], step), axis)
-    return _data_url(Image.fromarray(_MARKS[marked]), "png")
-
-
-def _data_url(picture: Image.Image, kind: str) -> str:
-    buffer = io.BytesIO()
+    buffer, kind = io.BytesIO(), "png" if lossless else "jpeg"
     picture.save(buffer, kind)
     return f"data:image/{kind};base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def _row(image: Pixels | None, captions: Sequence[str], *pictures: Pixels) -> Row:
+    first, second, difference = pictures
+    # JPEG could round a faint fault away, or blur a small picture's cells.
+    is_subtle = 0 < abs(first.astype(np.int16) - second).max() < 16 or image is None
+    row = {} if image is None else {"input": thumbnail(image)}
+    for caption, picture in zip(captions, (first, second), strict=True):
+        row[caption] = thumbnail(picture, lossless=is_subtle)
+    return row | {"difference": thumbnail(difference, lossless=True)}
+
+
+def _cells(values: Pixels) -> Pixels:
+    """A descriptor's values in rows, as greys. A bit is black or white."""
+    greys = np.pad(values * 255 if values.max() <= 1 else values, (0, -len(values) % _CELLS_ACROSS))
+    return greys.reshape(-1, _CELLS_ACROSS, 1).repeat(3, axis=2)
+
+
+def _differ(first: Pixels, second: Pixels) -> np.ndarray:
+    return np.asarray((first != second).any(axis=2))
+
+
+def _marked_points(first: Shown, second: Shown, points: np.ndarray) -> Pixels:
+    marks = _marks(_differ(first.overlay, second.overlay) * OVERLAY_MARK)
+    return with_points(marks, points / _step(first.overlay), _RED)
+
+
+def _step(picture: np.ndarray) -> int:
+    return int(-(-max(picture.shape[:2]) // _SIDE))
+
+
+def _marks(marked: np.ndarray) -> Pixels:
+    """Shrinks so that a single marked pixel still shows."""
+    step = _step(marked)
+    for axis in (0, 1):
+        marked = np.maximum.reduceat(marked, np.arange(0, marked.shape[axis], step), axis)
+    return np.asarray(MARKS[marked])

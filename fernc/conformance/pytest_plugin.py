@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pytest
 
@@ -13,7 +13,14 @@ import fernc
 if TYPE_CHECKING:
     from fernc.conformance.outcome import Verification
     from fernc.files import PathName
+    from fernc.model.kinds import Model
+    from fernc.scoring.verdict import Verdict
+    from fernc.train.dataset import Labelled
     from fernc_runtime.manifest import Size
+
+Outcome = TypeVar("Outcome", "Verification", "Verdict")
+
+_SKIPPED = "fernc skipped a check"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -24,23 +31,45 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """A test that passes must not hide the checks in it that did not run."""
+    for report in terminalreporter.stats.get("passed", []):
+        for name, value in report.user_properties:
+            if name == _SKIPPED:
+                terminalreporter.line(f"{_SKIPPED} in {report.nodeid}: {value}", yellow=True)
+
+
 @pytest.fixture
 def verify_bundle(request: pytest.FixtureRequest) -> Callable[..., Verification]:
-    """Takes the arguments of `fernc.verify`, and fails the test unless every check passes."""
+    """Takes the arguments of `fernc.verify`, and fails the test if any check fails."""
 
     def check(bundle: PathName, **options: Any) -> Verification:
         __tracebackhide__ = True
-        try:
+
+        def verify() -> Verification:
             if request.config.getoption("--fernc-update"):
                 _record_afresh(bundle, options)
-            verification = fernc.verify(bundle, **options)
-        except fernc.FerncError as error:
-            problem = str(error)
-        else:
-            if verification.passed:
-                return verification
-            problem = verification.summary()
-        pytest.fail(problem, pytrace=False)
+            return fernc.verify(bundle, **options)
+
+        verification = _passing(verify)
+        request.node.user_properties += [
+            (_SKIPPED, f"{each.group}: {each.name}: {each.skipped}")
+            for each in verification.skipped
+        ]
+        return verification
+
+    return check
+
+
+@pytest.fixture
+def score_model() -> Callable[..., Verdict]:
+    """Takes the arguments of `fernc.score`, and fails the test if the model is under `at_least`."""
+
+    def check(
+        model: Model | PathName, data: Labelled, *, at_least: float, errors: PathName | None = None
+    ) -> Verdict:
+        __tracebackhide__ = True
+        return _passing(lambda: fernc.score(model, data, at_least=at_least, errors=errors))
 
     return check
 
@@ -71,9 +100,27 @@ def benchmark_bundle(benchmark: Any) -> Callable[..., None]:
     return time_frames
 
 
+def _passing(run: Callable[[], Outcome]) -> Outcome:
+    __tracebackhide__ = True
+    try:
+        outcome = run()
+    except fernc.FerncError as error:
+        problem = str(error)
+    else:
+        if outcome.passed:
+            return outcome
+        problem = outcome.summary()
+    pytest.fail(problem, pytrace=False)
+
+
 def _record_afresh(bundle: PathName, options: dict[str, Any]) -> None:
-    if options.get("goldens"):
-        fernc.record(bundle, options["goldens"], images=options.get("images"), update=True)
-    if options.get("timing"):
-        chosen = {key: options[key] for key in ("backend", "sizes") if key in options}
-        fernc.record_timing(bundle, options["timing"], update=True, **chosen)
+    from fernc.conformance.report import verify_reports
+
+    goldens, timing = options.get("goldens"), options.get("timing")
+    reads = options.get("model"), timing
+    with verify_reports(bundle, options.get("junit"), options.get("html"), reads):
+        if goldens:
+            fernc.record(bundle, goldens, images=options.get("images"), update=True)
+        if timing:
+            chosen = {key: options[key] for key in ("backend", "sizes") if key in options}
+            fernc.record_timing(bundle, timing, update=True, **chosen)

@@ -22,6 +22,8 @@ Kind = TypeVar("Kind", bound=Record)
 
 
 class _Header(msgspec.Struct):
+    # msgspec would let a struct's tag be missing, and so take a user's JSON for a record.
+    format: str
     version: int
 
 

@@ -1,27 +1,67 @@
 """A verification as JUnit XML, which CI services show, and as one self-contained page."""
 
-import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from xml.etree import ElementTree
 
 from fernc.compiler.templates import render
-from fernc.conformance.outcome import Verification
-from fernc.files import PathName, write_whole
+from fernc.conformance.key import class_key, mark_key
+from fernc.conformance.outcome import BUNDLE, Check, Verification
+from fernc.conformance.report_files import Report, page_opening, red_until_written
+from fernc.files import PathName
 
-# Neither XML 1.0 nor UTF-8 can hold all of these, even escaped.
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_JUNIT_OPENING = r'<testsuites [^>]*>\s*<testsuite name="fernc\.bundle"'
 
 
-def write_junit(verification: Verification, path: PathName) -> None:
-    suites = ElementTree.Element("testsuites", name=verification.model)
+@contextmanager
+def verify_reports(
+    bundle: PathName,
+    junit: PathName | None,
+    html: PathName | None,
+    reads: Iterable[PathName | None],
+) -> Iterator[Callable[[Verification], None]]:
+    """Gives the call that writes the reports. Until it is made, they say that the run stopped."""
+    forms = (
+        (junit, "a JUnit report", _JUNIT_OPENING, _junit),
+        (html, "a page of checks", page_opening("fernc verify: "), _page),
+    )
+    reports = [Report(path, noun, opening, form) for path, noun, opening, form in forms if path]
+
+    def stopped(cause: str) -> Verification:
+        return Verification(str(bundle), checks=[Check(BUNDLE, "verify stopped", cause)])
+
+    def write(verification: Verification) -> None:
+        for report in reports:
+            report.write(verification)
+
+    with red_until_written(reports, stopped, reads):
+        yield write
+
+
+def _page(verification: Verification) -> str:
+    info = verification.manifest and verification.manifest.model
+    facts, keys = verification.facts(), {}
+    if info and info.gives_labels:
+        keys = {"Classes": class_key(info.classes), "Differences": mark_key("label", "score")}
+    elif info:
+        facts |= {"targets": ", ".join(info.classes)} if info.classes else {}
+        keys = {"Differences": mark_key("descriptor" if info.descriptor else "keypoint")}
+    facts |= {f"{name} driver": driver for name, driver in verification.renderers.items()}
+    return render("reports/verify.html.jinja", verification=verification, facts=facts, keys=keys)
+
+
+def _junit(verification: Verification) -> str:
+    suites = ElementTree.Element(
+        "testsuites", {"name": verification.model, **_counts(verification.checks)}
+    )
     for group in dict.fromkeys(check.group for check in verification.checks):
         checks = [check for check in verification.checks if check.group == group]
-        name, failures = f"fernc.{group}", sum(bool(check.failure) for check in checks)
-        suite = ElementTree.SubElement(
-            suites, "testsuite", name=name, tests=str(len(checks)), failures=str(failures)
-        )
-        if renderer := verification.renderers.get(group):
-            properties = ElementTree.SubElement(suite, "properties")
-            ElementTree.SubElement(properties, "property", name="renderer", value=renderer)
+        name = f"fernc.{group}"
+        suite = ElementTree.SubElement(suites, "testsuite", {"name": name, **_counts(checks)})
+        properties = ElementTree.SubElement(suite, "properties")
+        renderer = verification.renderers.get(group)
+        for key, value in ({"renderer": renderer} if renderer else verification.facts()).items():
+            ElementTree.SubElement(properties, "property", name=key, value=value)
         for check in checks:
             seconds = f"{check.seconds:.4f}"
             case = ElementTree.SubElement(
@@ -30,13 +70,15 @@ def write_junit(verification: Verification, path: PathName) -> None:
             if check.failure:
                 message = check.failure.splitlines()[0]
                 ElementTree.SubElement(case, "failure", message=message).text = check.failure
+            elif check.skipped:
+                ElementTree.SubElement(case, "skipped", message=check.skipped)
     ElementTree.indent(suites)
-    write_markup(path, ElementTree.tostring(suites, "unicode") + "\n")
+    return ElementTree.tostring(suites, "unicode") + "\n"
 
 
-def write_html(verification: Verification, path: PathName) -> None:
-    write_markup(path, render("reports/verify.html.jinja", verification=verification))
-
-
-def write_markup(path: PathName, text: str) -> None:
-    write_whole(path, _FORBIDDEN.sub("\ufffd", text).encode())
+def _counts(checks: list[Check]) -> dict[str, str]:
+    return {
+        "tests": str(len(checks)),
+        "failures": str(sum(bool(check.failure) for check in checks)),
+        "skipped": str(sum(bool(check.skipped) for check in checks)),
+    }

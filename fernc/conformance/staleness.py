@@ -1,41 +1,152 @@
-"""Whether a bundle was compiled from a model file as that file now stands."""
+"""Whether a bundle was compiled from its model file as that file now stands.
 
+With no model named, one file beside the bundle that matches proves little, as it may be a backup.
+So the check passes only if no other file there could be the bundle's model.
+"""
+
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from fernc.conformance.outcome import BUNDLE, Check
 from fernc.errors import FerncError
 from fernc.files import PathName, read_text
-from fernc.images import visible_in
-from fernc.model.file import FORMAT, fingerprint, load_model
+from fernc.images import PHOTO_SUFFIXES, name_key, stem_key, visible_in
+from fernc.model.file import FORMAT, SHIPPED, fingerprint, load_model
 from fernc.model.limits import MAX_FILE_BYTES
 from fernc_runtime.bundle import Bundle
+from fernc_runtime.manifest import MANIFEST_FILE, ModelInfo
+
+# A checkout writes its files within moments of each other, so times this close say nothing.
+_SAME_MOMENT = 0.25
+# What a backup adds to the name of its file, as in road-old.json or road.json.bak.
+_BACKUP_MARK = r"(\.json)?[-_. ]*(old|bak|backup|orig|prev|previous|~)[-_. \d]*(\.json)?"
+_NAME_IT = "name the bundle's model with --model"
 
 
-def check_model(bundle: Bundle, model: PathName | None) -> list[Check]:
-    """With no model named, it looks beside the bundle for model files with the bundle's name."""
-    found = (
-        dict(_namesakes(bundle)) if model is None else {Path(model): fingerprint(load_model(model))}
-    )
-    for path, digest in found.items():
-        if digest == bundle.manifest.model.sha256:
-            return [Check(BUNDLE, "model", note=f"the bundle is up to date with {path.name}")]
-    if not found:
-        return [
-            Check(BUNDLE, "model", note="not checked, as none lies beside the bundle; see --model")
-        ]
-    path = next(iter(found))
-    failure = f"the bundle is stale: it was not compiled from {path} as that now stands"
-    other = "" if model else "\nif that is another model, name the right one with --model"
-    return [Check(BUNDLE, "model", f"{failure}\ncompile it again{other}")]
+@dataclass(frozen=True)
+class _ModelFile:
+    path: Path
+    info: ModelInfo
 
 
-def _namesakes(bundle: Bundle) -> Iterator[tuple[Path, str]]:
+def check_model(bundle: Bundle, model: PathName | None) -> tuple[Check, str]:
+    """The check, and the file that the bundle was held to, if there was one."""
+    info = bundle.manifest.model
+    if model is not None:
+        if fingerprint(load_model(model)) == info.sha256:
+            return _up_to_date(str(model))
+        return _stale(str(model))
+
+    files = list(_model_files(bundle.folder.resolve().parent))
+    files.sort(key=lambda file: not _has_its_name(file, bundle))
+    matching = [file for file in files if file.info.sha256 == info.sha256]
+    rivals = [
+        file for file in files if file not in matching and _may_be_its_model(file, bundle, matching)
+    ]
+    if rivals:
+        return _doubted(bundle, matching, rivals)
+    if matching:
+        return _up_to_date(matching[0].path.name)
+    if info.name in SHIPPED and fingerprint(load_model(info.name)) == info.sha256:
+        return _up_to_date(info.name)
+    why = f"not checked, as no model file beside the bundle is {info.name!r}; {_NAME_IT}"
+    return Check(BUNDLE, "model", skipped=why), ""
+
+
+def _up_to_date(file: str) -> tuple[Check, str]:
+    return Check(BUNDLE, "model", note=f"the bundle is up to date with {file}"), file
+
+
+def _stale(file: str, *advice: str) -> tuple[Check, str]:
+    finding = f"the bundle is stale: it was not compiled from {file} as that now stands"
+    return Check(BUNDLE, "model", "\n".join([finding, "compile it again", *advice])), file
+
+
+def _doubted(
+    bundle: Bundle, matching: list[_ModelFile], rivals: list[_ModelFile]
+) -> tuple[Check, str]:
+    same, others = (" and ".join(file.path.name for file in each) for each in (matching, rivals))
+    if _has_its_name(rivals[0], bundle):
+        aside = f" (it matches {same})" if matching else ""
+        return _stale(rivals[0].path.name, f"if that is another model, {_NAME_IT}{aside}")
+    finding = f"it matches {same}, but not {others}" if matching else f"it does not match {others}"
+    failure = f"the bundle may be stale: {finding}, which could be its model"
+    return Check(BUNDLE, "model", f"{failure}\ncompile it again, or {_NAME_IT}"), ""
+
+
+def _has_its_name(file: _ModelFile, bundle: Bundle) -> bool:
+    """Training names a model after its file, and people name a bundle after its model."""
+    names = bundle.manifest.model.name, bundle.folder.resolve().name
+    return stem_key(file.path) in map(name_key, names)
+
+
+def _may_be_its_model(file: _ModelFile, bundle: Bundle, matching: list[_ModelFile]) -> bool:
+    """For a file that the bundle does not match."""
+    if any(_is_called_a_backup_of(file.path, each.path) for each in matching):
+        return False
+    own, other = bundle.manifest.model, file.info
+    is_anchored = any(_has_its_name(each, bundle) for each in matching)
+    # Arrays often lie beside the model file that was built from them.
+    is_raw_material = is_anchored and _is_arrays(file.path)
+    if _has_its_name(file, bundle) and not is_raw_material:
+        return True
+    if other.name == own.name and not is_anchored:
+        return True
+    if other.kind != own.kind or _is_older_than(file, bundle):
+        return False
+    shared = {*own.classes} & {*other.classes} - {"background"}
+    is_alike = bool(shared or other.name == own.name or own.classes == other.classes)
+    if matching and not is_anchored:  # the match may be the backup of a model that was renamed
+        return is_alike or not _has_a_bundle(file)
+    return is_alike and not _has_a_bundle(file)
+
+
+def _is_older_than(file: _ModelFile, bundle: Bundle) -> bool:
+    """Then it was there to be compiled, and was not chosen."""
+    compiled = (bundle.folder / MANIFEST_FILE).stat().st_mtime
+    return file.path.stat().st_mtime < compiled - _SAME_MOMENT
+
+
+def _is_arrays(path: Path) -> bool:
+    return path.suffix.lower() == ".npz"
+
+
+def _is_called_a_backup_of(path: Path, original: Path) -> bool:
+    pattern = re.escape(stem_key(original)) + _BACKUP_MARK
+    return re.fullmatch(pattern, name_key(path.name)) is not None
+
+
+def _has_a_bundle(file: _ModelFile) -> bool:
+    """Then it is another model of the project's, and not a later version of this one."""
+    for folder in visible_in(file.path.parent):
+        with suppress(FerncError, OSError):
+            if Bundle.open(folder).manifest.model.sha256 == file.info.sha256:
+                return True
+    return False
+
+
+def _model_files(folder: Path) -> Iterator[_ModelFile]:
+    """Under any name. A damaged model matches no bundle, and only its file's name is known."""
     with suppress(FerncError):  # the folder may not be ours to list
-        for path in visible_in(bundle.folder.resolve().parent):
-            with suppress(FerncError, OSError):  # and most JSON files are not models
-                if path.suffix.lower() == ".json" and FORMAT in read_text(path, MAX_FILE_BYTES):
-                    model = load_model(path)
-                    if model.name == bundle.manifest.model.name:
-                        yield path, fingerprint(model)
+        for path in filter(_looks_like_a_model, visible_in(folder)):
+            try:
+                model = load_model(path)
+                info = ModelInfo(model.name, model.KIND, list(model.classes), fingerprint(model))
+            except FerncError:
+                if _is_arrays(path):
+                    continue  # most of those are not models
+                info = ModelInfo("", "", [], "")
+            yield _ModelFile(path, info)
+
+
+def _looks_like_a_model(path: Path) -> bool:
+    if _is_arrays(path):
+        return True
+    with suppress(FerncError, OSError):
+        if path.suffix.lower() not in PHOTO_SUFFIXES and path.is_file():
+            with path.open("rb") as file:
+                return b"{" in file.read(16) and f'"{FORMAT}"' in read_text(path, MAX_FILE_BYTES)
+    return False

@@ -21,6 +21,7 @@ from fernc.errors import FerncError
 from fernc.files import PathName
 from fernc.images import read_photo, resized
 from fernc.jobs.measure import DEFAULT_SIZE
+from fernc.outputs import OutputKind, check_replaceable
 from fernc_runtime.bundle import Bundle, with_manifest
 from fernc_runtime.manifest import FRAME, IMAGE, OVERLAY, RESULT, Draw, Grid, Size
 from fernc_runtime.playback import Playback
@@ -45,6 +46,9 @@ class _Baseline(Record, tag="fernc-timing"):
     entries: list[_Entry]
 
 
+_BASELINE = OutputKind("a timing baseline", lambda path: bool(read_record(path, _Baseline)))
+
+
 def record_timing(
     bundle: PathName,
     file: PathName,
@@ -54,10 +58,9 @@ def record_timing(
     update: bool = False,
 ) -> None:
     """Saves a baseline. One that is already there is replaced only with `update`."""
-    if Path(file).exists():
-        read_record(Path(file), _Baseline)  # never overwrite some other file
-        if not update:
-            raise FerncError(f"{file}: already holds a baseline", "pass --update to replace it")
+    check_replaceable(file, _BASELINE)
+    if Path(file).exists() and Path(file).stat().st_size and not update:
+        raise FerncError(f"{file}: already holds a baseline", "pass --update to replace it")
     entries = []
     for name in backend_names(backend):
         with (
@@ -74,7 +77,11 @@ def check_timing(players: dict[str, Playback], file: PathName) -> list[Check]:
     entries = [e for e in read_record(Path(file), _Baseline).entries if e.backend in players]
     if not entries:
         raise FerncError(f"{file}: has no baseline for {' or '.join(players)}")
-    return [_check(players[entry.backend], entry) for entry in entries]
+    untimed = [name for name in players if name not in {entry.backend for entry in entries}]
+    return [
+        *(_check(players[entry.backend], entry) for entry in entries),
+        *(Check(name, "timing", skipped=f"{file} has no baseline for it") for name in untimed),
+    ]
 
 
 def _check(player: Playback, entry: _Entry) -> Check:

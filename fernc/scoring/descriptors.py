@@ -9,10 +9,12 @@ import numpy as np
 from fernc.descriptor import Descriptor
 from fernc.errors import FerncError
 from fernc.files import PathName
+from fernc.model.descriptor import KIND, BoxTests, DescriptorModel
 from fernc.model.kinds import Model
 from fernc.reference.fitter import projected
 from fernc.reference.keypoint_input import as_rows
 from fernc.scoring.sequences import sequences_in
+from fernc.stored_models import OpenModel, open_model
 from fernc.train.descriptor.scenes import NEAR, Poses, corresponding
 from fernc_runtime.bundle import Pixels
 
@@ -59,7 +61,14 @@ class Described(NamedTuple):
 
 def evaluate_descriptor(model: Model | PathName, folder: PathName) -> DescriptorScores:
     """Scores the sequences in or below `folder`. docs/descriptors.md has the protocol."""
-    descriptor = Descriptor(model, detector=cv2.ORB.create(KEYPOINTS))
+    return score_descriptor(open_model(model), folder)
+
+
+def score_descriptor(model: OpenModel, folder: PathName) -> DescriptorScores:
+    if not isinstance(model.integer, BoxTests):
+        raise FerncError(f"{model.place}: is another kind of model, expected a {KIND}")
+    tests = DescriptorModel(name=model.name, tests=model.integer)
+    descriptor = Descriptor(tests, detector=cv2.ORB.create(KEYPOINTS))
 
     def described(photo: Pixels) -> Described:
         keypoints, descriptors = descriptor.detectAndCompute(grey_of(photo))

@@ -6,11 +6,12 @@ import numpy as np
 
 from fernc.errors import FerncError
 from fernc.files import PathName
-from fernc.images import write_png
-from fernc.model.kinds import Model
+from fernc.images import output_names
+from fernc.model.kinds import Model, gives_labels
+from fernc.outputs import write_picture
 from fernc.reference import models
 from fernc.reference.decision import overlay
-from fernc.stored_models import labelling_model_of
+from fernc.stored_models import OpenModel, open_model
 from fernc.train.dataset import Labelled, check_labels, open_dataset
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.metrics import Scores, confusion
@@ -24,18 +25,27 @@ def evaluate(model: Model | PathName, data: Labelled, *, errors: PathName | None
 
     With `errors`, writes `NAME.errors.png` there: the labels found, beside the wrong pixels in red.
     """
-    integer_model, classes = labelling_model_of(model)
+    return score_labels(open_model(model), data, errors)
+
+
+def score_labels(model: OpenModel, data: Labelled, errors: PathName | None = None) -> Scores:
+    if not gives_labels(model.integer):
+        raise FerncError(
+            f"{model.place}: is not a texture model", "`fernc.score` takes a model of any kind"
+        )
+    classes = model.classes
     dataset = open_dataset(data, classes)
     matrix = np.zeros((len(classes), len(classes)), np.int64)
-    for example in dataset.examples:
+    names = output_names([example.stem for example in dataset.examples])
+    for name, example in zip(names, dataset.examples, strict=True):
         photo, truth = example.read()
         check_labels(example, truth, len(classes))
-        result = models.evaluate(integer_model, photo)
+        result = models.evaluate(model.integer, photo)
         matrix += confusion(truth, result[..., 0], len(classes))
         if errors is not None:
             found = overlay(photo, result, classes)[..., :3]
             picture = np.hstack([found, _wrong_pixels(photo, truth, result[..., 0])])
-            write_png(Path(errors, f"{example.stem}.errors.png"), picture)
+            write_picture(Path(errors, f"{name}.errors.png"), picture)
     if not matrix.any():
         raise FerncError(f"{dataset.place}: no mask has a labelled pixel")
     return Scores.of(classes, matrix)

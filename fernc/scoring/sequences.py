@@ -16,6 +16,10 @@ _TRUTH = re.compile(r"H_?1(?:to|_)(\d+)p?(?:\.txt)?")
 _MAX_TRUTH_BYTES = 2**16
 
 
+class NoSequenceError(FerncError):
+    """A folder holds no sequence at all, which is not the same as a faulty one."""
+
+
 @dataclass(frozen=True)
 class ImageSequence:
     name: str
@@ -34,7 +38,7 @@ def sequences_in(folder: PathName) -> list[ImageSequence]:
     """Those in the folder or below it."""
     folders = sorted({path.parent for path in Path(folder).rglob("H*") if _number(path)})
     if not folders:
-        raise FerncError(f"{folder}: holds no sequence", "expected img1, img2 and H1to2.txt")
+        raise NoSequenceError(f"{folder}: holds no sequence", "expected img1, img2 and H1to2.txt")
     return list(map(ImageSequence, output_names([f.resolve().name for f in folders]), folders))
 
 

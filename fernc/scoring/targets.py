@@ -1,5 +1,6 @@
 """`eval` for keypoint models: how well they place targets in sequences."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,9 +9,9 @@ import numpy as np
 from fernc.drawing import with_detections
 from fernc.errors import FerncError
 from fernc.files import PathName
-from fernc.images import write_png
 from fernc.model.keypoints import Keypoints
 from fernc.model.kinds import Model
+from fernc.outputs import write_picture
 from fernc.reference.fitter import (
     FOUND_WITHIN,
     UNIT_SQUARE,
@@ -21,7 +22,7 @@ from fernc.reference.fitter import (
 )
 from fernc.reference.keypoints import evaluate
 from fernc.scoring.sequences import sequences_in
-from fernc.stored_models import integer_model_of
+from fernc.stored_models import OpenModel, open_model
 from fernc_runtime.bundle import Pixels
 
 _GRID = 20
@@ -59,33 +60,44 @@ def evaluate_targets(
 
     With `errors`, writes each frame there with its detections drawn.
     """
-    keypoints, classes = integer_model_of(model)
+    return score_targets(open_model(model), folder, errors)
+
+
+def detector_of(model: OpenModel) -> Callable[[Pixels], list[Detection]]:
+    keypoints = model.integer
     if not isinstance(keypoints, Keypoints):
-        raise FerncError("only a keypoint model finds targets, and this is another kind")
-    fitter = Fitter(classes, keypoints.views)
+        raise FerncError(
+            f"{model.place}: only a keypoint model finds targets, and this is another kind"
+        )
+    fitter = Fitter(model.classes, keypoints.views)
+    return lambda photo: fitter.search(photo, lambda frame: evaluate(keypoints, frame))
 
-    def detect(photo: Pixels) -> list[Detection]:
-        return fitter.search(photo, lambda frame: evaluate(keypoints, frame))
 
+def score_targets(
+    model: OpenModel, folder: PathName, errors: PathName | None = None
+) -> SequenceScores:
+    detect = detector_of(model)
     scores = []
     for sequence in sequences_in(folder):
         name, first = sequence.name, sequence.first()
-        own = next((found for found in detect(first) if _fills(found, first)), None)
+        # A model too poor to find a target in its own picture must not have those pairs waived.
+        named = name if name in model.classes else None
+        own = next((found.target for found in detect(first) if _fills(found, first)), named)
         for number, photo, truth in sequence.frames():
             detections = detect(photo)
-            hit = next((found for found in detections if own and found.index == own.index), None)
+            hit = next((found for found in detections if found.target == own), None)
             score = FrameScore(
                 name,
                 number,
-                target=own.target if own else None,
+                target=own,
                 error=visible_error(_from_first(hit, first), truth, first, photo) if hit else None,
                 inliers=hit.inliers if hit else 0,
                 others=[found.target for found in detections if found is not hit],
             )
             scores.append(score)
             if errors is not None:
-                picture = with_detections(photo, detections, classes)
-                write_png(Path(errors, f"{name}-{number}.png"), picture)
+                picture = with_detections(photo, detections, model.classes)
+                write_picture(Path(errors, f"{name}-{number}.png"), picture)
     return SequenceScores(
         pairs=sum(score.target is not None for score in scores),
         found=sum(score.error is not None and score.error < FOUND_WITHIN for score in scores),

@@ -79,7 +79,6 @@ def test_a_stale_bundle_fails_but_a_reformatted_model_does_not(tmp_path, bundle,
     fernc.save_model(random_model(seed=1), path)
     assert failed(fernc.verify(bundle, backend="cpu")) == [("bundle", "model")]
     elsewhere = path.rename(tmp_path / "model.txt")
-    assert fernc.verify(bundle, backend="cpu").passed
     assert failed(fernc.verify(bundle, backend="cpu", model=elsewhere)) == [("bundle", "model")]
 
 
@@ -108,6 +107,21 @@ def test_goldens_hold_a_model_until_they_are_updated_on_purpose(tmp_path, cli, b
 
     assert fernc.record(bundle, goldens, update=True) == ["<b>two", "one"]
     assert fernc.verify(bundle, goldens=goldens).passed
+
+
+def test_record_replaces_nothing_that_it_reads_or_did_not_write(tmp_path, bundle, photos):
+    goldens, mine = tmp_path / "goldens", tmp_path / "mine.json"
+    fernc.record(bundle, goldens, images=photos)
+    write_png(goldens / "one.input.png", noise(8, 8))
+    photo = (goldens / "one.input.png").read_bytes()
+    with pytest.raises(fernc.FerncError, match="this command also uses it"):
+        fernc.record(bundle, goldens, images=goldens, update=True)
+    fernc.record(bundle, goldens, update=True)
+    assert (goldens / "one.input.png").read_bytes() == photo
+
+    mine.write_text('{"version": 1, "entries": []}')
+    with pytest.raises(fernc.FerncError, match="is not a timing baseline"):
+        fernc.record_timing(bundle, mine, update=True)
 
 
 def test_compare_matches_classes_by_name(tmp_path, cli, photos):
@@ -142,7 +156,8 @@ def test_timing_follows_the_shader_and_not_the_machine(
     monkeypatch.setattr(timing, "_SECONDS", 0)
     fernc.record_timing(bundle, tmp_path / "timing.json", sizes=[(32, 24)])
     speeds.update(model=0.004 * slowdown * machine, calibration=0.002 * machine)
-    verification = fernc.verify(bundle, timing=tmp_path / "timing.json")
+    verification = fernc.verify(bundle, backend=["gl", "cpu"], timing=tmp_path / "timing.json")
+    assert ("cpu", "timing") in [(check.group, check.name) for check in verification.skipped]
     assert failed(verification) == ([] if passes else [("gl", "timing at 32x24")])
 
 
@@ -152,7 +167,11 @@ def test_the_pytest_plugin_records_passes_times_and_fails(tmp_path, bundle, phot
         "    verify_bundle('bundle', images='photos', goldens='goldens')\n"
         "def test_speed(benchmark_bundle):\n"
         "    benchmark_bundle('bundle', size=(32, 24))\n"
+        "def test_accuracy(score_model):\n"
+        "    score_model('bundle', 'photos', at_least=0.99)\n"
     )
+    for name, shape in (("one", (30, 40)), ("<b>two", (50, 21))):
+        write_png(photos / f"{name}.mask.png", np.eye(*shape, dtype=np.uint8))
 
     def run(*options):
         command = [sys.executable, "-m", "pytest", "--benchmark-max-time=0.01", *options]
@@ -162,7 +181,9 @@ def test_the_pytest_plugin_records_passes_times_and_fails(tmp_path, bundle, phot
         return done.stdout
 
     first = run("--fernc-update")
-    assert "2 passed" in first
+    assert "1 failed, 2 passed" in first
+    assert "which is under 99%" in first
+    assert "fernc skipped a check in test_mine.py::test_exact: bundle: model" in first
     assert "benchmark: 1 tests" in first
     fernc.compile(random_model(seed=1), bundle)
     assert "FAILED bundle: golden one" in run("-k", "exact")

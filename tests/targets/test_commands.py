@@ -45,7 +45,7 @@ def test_from_a_picture_to_detections(tmp_path, cli):
 
     write_sequence(tmp_path / "s", poster(0), frame((poster(0), HOMOGRAPHY)), HOMOGRAPHY)
     assert json.loads(cli("eval", "bundle", "s", "--json").stdout)["found"] == 1
-    assert "found 1 of 1 pair" in cli("eval", "m.json", "s").stdout
+    assert "found 1 of 1 pair" in cli("eval", "m.json", "s", "--at-least", 1).stdout
 
 
 def test_sequences_count_hits_misses_and_strangers(tmp_path):
@@ -64,9 +64,42 @@ def test_sequences_count_hits_misses_and_strangers(tmp_path):
         None,
         None,
     ]
+    assert fernc.score(trained().model, tmp_path, at_least=1 / 3).passed
+    assert not fernc.score(trained().model, tmp_path, at_least=0.34).passed
+    stranger = fernc.score(trained().model, tmp_path / "d", at_least=0)
+    assert (stranger.passed, "nothing was scored" in stranger.summary()) == (False, True)
     (tmp_path / "a/H1to2.txt").write_text("1 0 0\n0 1 0\n")
     with pytest.raises(fernc.FerncError, match=r"H1to2\.txt: is not nine numbers"):
         fernc.evaluate_targets(trained().model, tmp_path)
+
+
+def test_compare_finds_the_target_that_a_new_model_lost(tmp_path):
+    old, blind = trained().model, random_keypoints()
+    write_sequence(tmp_path / "s", poster(1), frame((poster(1), HOMOGRAPHY)), HOMOGRAPHY)
+    lost = fernc.compare(old, blind, tmp_path, html=tmp_path / "out.html")
+    ((sighting,),) = lost.sightings.values()
+    assert (lost.changed, sighting.target, sighting.change) == (1, old.classes[1], "lost")
+    assert (lost.old_scores.found, lost.new_scores.found) == (1, 0)
+    assert "blue &lt;poster&gt;: lost" in (tmp_path / "out.html").read_text()
+
+    (tmp_path / "s/H1to2.txt").unlink()
+    same = fernc.compare(old, old, tmp_path / "s")
+    assert (same.changed, same.old_scores, same.sightings["img2.png"][0].shift) == (0, None, 0)
+
+
+def test_a_target_that_is_missed_even_in_its_own_picture_still_counts(tmp_path):
+    write_sequence(tmp_path / "red poster", frame(), frame(), np.eye(3))
+    write_sequence(tmp_path / "other", poster(1), frame((poster(1), HOMOGRAPHY)), HOMOGRAPHY)
+    assert fernc.score(trained().model, tmp_path).share == 0.5
+
+
+def test_pictures_of_errors_replace_only_earlier_ones(tmp_path):
+    write_sequence(tmp_path / "s", noise(40, 40), noise(40, 40), np.eye(3))
+    for _ in range(2):
+        fernc.score(random_keypoints(), tmp_path / "s", errors=tmp_path)
+    write_png(tmp_path / "s-2.png", noise(9, 9))
+    with pytest.raises(fernc.FerncError, match=r"s-2\.png: would be replaced"):
+        fernc.score(random_keypoints(), tmp_path / "s", errors=tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +130,11 @@ def test_the_wrong_kind_of_model_is_named(tmp_path, bundle):
     for wrong, words in (
         (lambda: fernc.Segmenter(targets), "holds a keypoint-ferns model"),
         (lambda: fernc.Detector(bundle), "holds a texture-ferns model"),
-        (lambda: fernc.compare(targets, targets, tmp_path), "is not a texture model"),
+        (
+            lambda: fernc.compare(targets, bundle, tmp_path),
+            "found keypoint-ferns and texture-ferns",
+        ),
+        (lambda: fernc.evaluate(targets, tmp_path), "is not a texture model"),
         (lambda: fernc.evaluate_targets(bundle, tmp_path), "only a keypoint model finds targets"),
         (lambda: fernc.update_texture(random_keypoints(), tmp_path), "cannot be updated"),
     ):

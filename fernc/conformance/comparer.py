@@ -1,0 +1,118 @@
+"""Holds each back end's result, overlay and further routines to the reference's, image by image."""
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from fernc.conformance import pictures
+from fernc.conformance.diagnose import diagnose
+from fernc.conformance.difference import RESULT_PARTS, describe
+from fernc.conformance.goldens import Golden
+from fernc.conformance.lists import CORNERS, MATCHES, DescriptorFault
+from fernc.conformance.outcome import BUNDLE, Check, Row
+from fernc.conformance.pictures import Shown
+from fernc.model.descriptor import BoxTests
+from fernc.model.integer_file import read_integer_model
+from fernc.model.keypoints import Keypoints
+from fernc.model.kinds import gives_labels
+from fernc.reference.models import evaluate, overlay, routine_output
+from fernc_runtime.bundle import Bundle, Pixels
+from fernc_runtime.manifest import FRAME, KEYPOINTS, OVERLAY, RESULT
+from fernc_runtime.playback import Playback
+from fernc_runtime.tiles import play_whole
+
+_CAPTIONS = "expected", "actual"
+
+
+class Comparer:
+    def __init__(self, bundle: Bundle, *, with_pictures: bool) -> None:
+        self.model = read_integer_model(bundle)
+        self.players: dict[str, Playback] = {}
+        self._classes = bundle.manifest.model.classes
+        self._with_pictures = with_pictures
+        self._has_labels = gives_labels(self.model)
+        self._records = (
+            {RESULT: MATCHES, KEYPOINTS: CORNERS} if isinstance(self.model, Keypoints) else {}
+        )
+        self._further_routines = sorted(set(bundle.manifest.routines) - {FRAME, OVERLAY})
+        self._diagnosed: set[str] = set()
+
+    def against_golden(self, golden: Golden) -> Iterator[Check]:
+        """A changed model is one failure, and is not blamed on each back end as well."""
+        image, now = golden.image, evaluate(self.model, golden.image)
+        is_comparable = golden.result.shape == now.shape
+        if failure := self._describe(RESULT, image, golden.result, now):
+            change = "the matches" if isinstance(self.model, Keypoints) else "the descriptors"
+            if self._has_labels and is_comparable:
+                change = f"{(golden.result[..., 0] != now[..., 0]).mean():.2%} of the labels"
+            failure += f"\n{change} changed; `fernc record --update` accepts that"
+        elif golden.classes != self._classes:
+            failure = f"the classes were {golden.classes}, and are now {self._classes}"
+        rows = []
+        if self._with_pictures and is_comparable:
+            both = (Shown(each, self._overlay(image, each)) for each in (golden.result, now))
+            rows = self._result_rows(image, ("recorded", "now"), *both)
+        yield Check(BUNDLE, f"golden {golden.name}", failure, pictures=rows)
+        yield from self.on_back_ends(f"golden {golden.name}", image, now)
+
+    def on_back_ends(self, name: str, image: Pixels, expected: Pixels) -> Iterator[Check]:
+        further = {each: routine_output(self.model, each, image) for each in self._further_routines}
+        # Drawn only for a result of the right shape, as a stored golden may be of any.
+        wanted_overlay = cache(partial(self._overlay, image, expected))
+        for backend, player in self.players.items():
+            start = time.perf_counter()
+            given = Shown(*play_whole(player, image, overlay=True))
+            seconds = time.perf_counter() - start
+
+            faults, rows = [self._describe(RESULT, image, expected, given.result)], []
+            if not faults[0] and (fault := describe(wanted_overlay(), given.overlay)):
+                faults.append(f"in the overlay, {fault}")
+            if self._with_pictures and expected.shape == given.result.shape:
+                rows = self._result_rows(image, _CAPTIONS, Shown(expected, wanted_overlay()), given)
+            for routine, wanted in further.items():
+                player.run(routine)
+                actual = player.read(routine)
+                if fault := self._describe(routine, image, wanted, actual):
+                    faults.append(f"in the routine {routine}, {fault}")
+                if self._with_pictures and wanted.shape == actual.shape:
+                    rows.append(self._routine_row(routine, image, wanted, actual))
+            if any(faults) and backend not in self._diagnosed:
+                # Once is enough: it is slow, and one fault usually fails many images.
+                self._diagnosed.add(backend)
+                faults += diagnose(player, self.model, image)
+            yield Check(backend, name, "\n".join(filter(None, faults)), seconds, pictures=rows)
+
+    def _describe(self, texture: str, image: Pixels, expected: Pixels, actual: Pixels) -> str:
+        if expected.shape == actual.shape and not np.array_equal(expected, actual):
+            if texture in self._records:
+                return self._records[texture].describe(expected, actual)
+            if texture == RESULT and isinstance(self.model, BoxTests):
+                return str(DescriptorFault(self.model, image, expected, actual))
+            if texture == RESULT and self._has_labels:
+                return describe(expected, actual, RESULT_PARTS)
+        return describe(expected, actual)
+
+    def _overlay(self, image: Pixels, result: Pixels) -> Pixels:
+        if self._has_labels:  # a stored result may hold labels that are no class's
+            result = np.minimum(result, np.array([len(self._classes) - 1, 255, 255, 255], np.uint8))
+        return overlay(self.model, image, result, self._classes)
+
+    def _result_rows(self, image: Pixels, captions: Sequence[str], *both: Shown) -> list[Row]:
+        first, second = both
+        if self._has_labels:
+            return [pictures.labels_row(image, first, second, captions)]
+        if RESULT in self._records:
+            return [pictures.keypoints_row(image, first, second, captions, MATCHES)]
+        if isinstance(self.model, BoxTests):
+            fault = DescriptorFault(self.model, image, first.result, second.result)
+            return pictures.descriptor_rows(image, first, second, captions, fault)
+        return [pictures.textures_row(first.result, second.result, captions)]
+
+    def _routine_row(self, routine: str, image: Pixels, expected: Pixels, actual: Pixels) -> Row:
+        captions = [f"{routine}, {caption}" for caption in _CAPTIONS]
+        if routine not in self._records:
+            return pictures.textures_row(expected, actual, captions)
+        first, second = Shown(expected, image), Shown(actual, image)
+        return pictures.keypoints_row(image, first, second, captions, self._records[routine])
