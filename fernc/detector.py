@@ -27,7 +27,7 @@ from fernc_runtime.playback import play
 
 
 class Detector(OpenedBundle):
-    """An open keypoint bundle. Call it with an RGB array or a photo's path.
+    """An open keypoint bundle. Call it with an RGB array or a photo's path, from any thread.
 
     `intrinsics` are the camera's fx, fy, cx and cy in the image's pixels. `smoothing`, from 0 to 1,
     is for consecutive frames of one camera.
@@ -52,19 +52,23 @@ class Detector(OpenedBundle):
         self._fitter = Fitter(self.classes, self.player.bundle.manifest.model.views, smoothing)
 
     def __call__(self, image: Pixels | PathName) -> list[Detection]:
-        return self._fitter.search(as_photo(image), partial(play, self.player), self._intrinsics)
+        photo = as_photo(image)
+        with self._turn():
+            return self._fitter.search(photo, partial(play, self.player), self._intrinsics)
 
     def keypoints(self, image: Pixels | PathName) -> NDArray[np.float32]:
         """Every keypoint that a search of the image classifies, as x, y, size and angle."""
-        if KEYPOINTS not in self.player.bundle.manifest.routines:
-            raise FerncError(f"{self.player.bundle.folder}: lists no keypoints", RECOMPILE)
         photo = as_photo(image)
         frame = searched_frame(photo)
-        self.player.upload(frame)
-        self.player.run()
-        self.player.run(KEYPOINTS)
+        with self._turn():
+            if KEYPOINTS not in self.player.bundle.manifest.routines:
+                raise FerncError(f"{self.player.bundle.folder}: lists no keypoints", RECOMPILE)
+            self.player.upload(frame)
+            self.player.run()
+            self.player.run(KEYPOINTS)
+            records = self.player.read(KEYPOINTS)
         found = np.empty((SLOTS, 4), np.float32)
-        count = keypoint_lists.decode_keypoints(self.player.read(KEYPOINTS).ravel(), found.ravel())
+        count = keypoint_lists.decode_keypoints(records.ravel(), found.ravel())
         scale = np.divide(photo.shape[1::-1], frame.shape[1::-1])
         found = found[:count]
         found[:, :2] = projected(found[:, :2], enlargement(scale))

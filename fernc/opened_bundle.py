@@ -1,40 +1,27 @@
-"""A bundle that is open on a back end, for as long as a `with` block lasts or until `close`."""
+"""A bundle of one kind that is open on a back end."""
 
-from typing import TypeVar
+from typing import cast
 
 from fernc.backends import open_player
+from fernc.backends.sharing import PlayerOwner
 from fernc.errors import FerncError
 from fernc.files import PathName
 from fernc_runtime.bundle import Bundle
 from fernc_runtime.playback import Playback
 
-Opened = TypeVar("Opened", bound="OpenedBundle")
 
-
-class OpenedBundle:
+class OpenedBundle(PlayerOwner):
     def __init__(self, given: Bundle | PathName, backend: str, kind: str) -> None:
         bundle = given if isinstance(given, Bundle) else Bundle.open(given)
         if bundle.manifest.model.kind != kind:
             raise FerncError(
                 f"{bundle.folder}: holds a {bundle.manifest.model.kind} model, expected {kind}"
             )
-        self._player: Playback | None = open_player(bundle, backend)
+        super().__init__(open_player(bundle, backend))
         self.classes = bundle.manifest.model.classes
-        self.renderer = self._player.renderer
+        self.renderer = self.player.renderer
 
     @property
     def player(self) -> Playback:
-        if self._player is None:
-            raise FerncError(f"this {type(self).__name__} has been closed")
-        return self._player
-
-    def close(self) -> None:
-        if self._player is not None:
-            self._player.close()
-            self._player = None
-
-    def __enter__(self: Opened) -> Opened:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        self._check_open()
+        return cast(Playback, self._player)

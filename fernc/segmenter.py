@@ -21,12 +21,14 @@ class Segmentation:
 
 
 class Segmenter(OpenedBundle):
-    """An open texture bundle. Call it with an RGB array or a photo's path."""
+    """An open texture bundle. Call it with an RGB array or a photo's path, from any thread."""
 
     def __init__(self, bundle: Bundle | PathName, backend: str = DEFAULT_BACKEND) -> None:
         super().__init__(bundle, backend, KIND)
 
     def __call__(self, image: Pixels | PathName, *, overlay: bool = False) -> Segmentation:
-        result, *pictures = play_whole(self.player, as_photo(image), overlay=overlay)
+        photo = as_photo(image)
+        with self._turn():
+            result, *pictures = play_whole(self.player, photo, overlay=overlay)
         picture = pictures[0][..., :3] if overlay else None
         return Segmentation(result[..., 0], result[..., 1], picture)

@@ -2,22 +2,19 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from fernc.backends.chromium import launch, serving
+from fernc.backends.browser_page import BrowserPage
 from fernc.errors import FerncError
 from fernc.hosts.targets import host_files
 from fernc.hosts.web import PACK_FILE, PLAYER_FILE
 from fernc_runtime.bundle import RECOMPILE, Bundle, Pixels
 from fernc_runtime.errors import DamagedBundleError
 from fernc_runtime.manifest import FRAME, RESULT, Draw, Manifest
-
-Answer = TypeVar("Answer")
 
 _PACK = f"web/{PACK_FILE}"
 _PIXELS = "pixels"
@@ -29,32 +26,14 @@ _DRIVER_HINT = "FERNC_WEBGL_DRIVER=swiftshader chooses Chromium's own software d
 
 class WebGlPlayer:
     def __init__(self, bundle: Bundle) -> None:
-        try:
-            from playwright.sync_api import Error, sync_playwright
-        except ImportError:
-            raise FerncError(
-                "the webgl back end needs Playwright", "pip install 'fernc[browser]'"
-            ) from None
         self.bundle = bundle
-        self._browser_error = Error
         self._files = _web_files(bundle) | {
             "index.html": b"<!doctype html>",
             "webgl.js": Path(__file__).with_suffix(".js").read_bytes(),
         }
-        # Playwright takes over its thread's event loop, which a notebook or another player may use.
-        self._thread = ThreadPoolExecutor(1)
-        self._resources = ExitStack()
-
-        def open_page() -> None:
-            address = self._resources.enter_context(serving(self._files))
-            playwright = self._resources.enter_context(sync_playwright())
-            browser = launch(playwright, os.environ.get("FERNC_WEBGL_DRIVER") or "system")
-            self._page = self._resources.enter_context(browser).new_page()
-            self._page.goto(f"{address}index.html")
-
+        self._page = BrowserPage(self._files, os.environ.get("FERNC_WEBGL_DRIVER") or "system")
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
-            self._in_thread(open_page)
             renderer, limit = self._call("open")
             self.renderer: str = renderer
             self.max_texture_size: int = limit
@@ -84,23 +63,16 @@ class WebGlPlayer:
         return float(self._call("repeat", seconds))
 
     def close(self) -> None:
-        with self._thread:
-            self._thread.submit(self._resources.close)
+        self._page.close()
 
     def _call(self, command: str, *values: object) -> Any:
-        reply = self._in_thread(lambda: self._page.evaluate(_CALL, [command, list(values)]))
+        reply = self._page.evaluate(_CALL, [command, list(values)])
         if "code" not in reply:
             return reply["value"]
         message, _, details = reply["message"].partition("\n")
         if reply["code"] in ("device", "lost"):
             raise FerncError(message, details or _DRIVER_HINT)
         raise DamagedBundleError(f"{self.bundle.folder / 'web'}: {message}", details or RECOMPILE)
-
-    def _in_thread(self, action: Callable[[], Answer]) -> Answer:
-        try:
-            return self._thread.submit(action).result()
-        except self._browser_error as error:
-            raise FerncError(f"Chromium failed: {error.message.splitlines()[0]}") from None
 
 
 def _web_files(bundle: Bundle) -> dict[str, bytes]:

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -13,11 +14,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
 _THREAD_NAME = "fernc-worker"
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
     """Kernels release the interpreter lock. Plain threads start faster than numba's own."""
-    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+    with suppress(RuntimeError):  # numba can write to no folder, so each process compiles afresh
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 def thread_count() -> int:
@@ -27,7 +31,9 @@ def thread_count() -> int:
 
 def in_parallel(work: Callable[..., Result], *arguments: Iterable[Any]) -> Iterator[Result]:
     """Like `map`. Work that is already on one of the threads stays there, and cannot deadlock."""
-    if threading.current_thread().name.startswith(_THREAD_NAME):
+    is_worker = threading.current_thread().name.startswith(_THREAD_NAME)
+    # Python shuts every pool when the main thread ends, though the program's other threads go on.
+    if is_worker or not threading.main_thread().is_alive():
         return map(work, *arguments)
     return _workers(os.getpid()).map(work, *arguments)
 

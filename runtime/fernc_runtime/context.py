@@ -1,5 +1,6 @@
 """Opens a GL context with no window, and checks it against a bundle's needs."""
 
+import os
 import sys
 from typing import Any
 
@@ -12,6 +13,13 @@ _LINUX_HINT = (
     "on Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri"
 )
 _OTHER_HINT = "a graphics driver with OpenGL 4.1 or later is needed"
+_FORK_HINT = (
+    'start workers from multiprocessing.get_context("spawn") and open the bundle in each, '
+    "or use the cpu back end"
+)
+
+# The process that loaded the driver. A fork copies the driver's state, but not its threads.
+_driver_process: int | None = None
 
 
 def context_options(platform: str) -> dict[str, Any]:
@@ -23,14 +31,35 @@ def context_options(platform: str) -> dict[str, Any]:
     return {"require": 410}
 
 
+def forked_error(what: str) -> FerncError:
+    return FerncError(f"a forked process cannot use {what}", _FORK_HINT)
+
+
+def driver_is_inherited() -> bool:
+    return _driver_process not in (None, os.getpid())
+
+
+def check_driver_is_own() -> None:
+    """An inherited driver would wait for ever, in a new context as in an old one."""
+    if driver_is_inherited():
+        raise forked_error("OpenGL once its parent has")
+
+
 def create_context() -> moderngl.Context:
+    global _driver_process
+    check_driver_is_own()
+    _driver_process = os.getpid()
     try:
-        return moderngl.create_context(standalone=True, **context_options(sys.platform))
+        context = moderngl.create_context(standalone=True, **context_options(sys.platform))
     except Exception as error:  # glcontext raises nothing more specific
         hint = _LINUX_HINT if sys.platform.startswith("linux") else _OTHER_HINT
         raise FerncError(
             f"no OpenGL driver could be opened ({error})", f"{hint}\n`--backend cpu` needs none"
         ) from None
+    if sys.platform == "win32":
+        # WGL's `with` puts back what was current, which would tie a new context to this thread.
+        context.__exit__(None, None, None)
+    return context
 
 
 def check_limits(context: moderngl.Context, needs: Requirements) -> None:

@@ -9,7 +9,12 @@ import moderngl
 import numpy as np
 
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.context import check_limits, create_context
+from fernc_runtime.context import (
+    check_driver_is_own,
+    check_limits,
+    create_context,
+    driver_is_inherited,
+)
 from fernc_runtime.errors import DamagedBundleError, FerncError
 from fernc_runtime.manifest import FRAME, IMAGE, RESULT, Draw, Size
 
@@ -26,7 +31,10 @@ class _Bound(NamedTuple):
 
 
 class Player:
-    """Plays one bundle in a context of its own. Images are RGB arrays with the top row first."""
+    """Plays one bundle in a context of its own. Images are RGB arrays with the top row first.
+
+    Any thread may use it, but only one at a time.
+    """
 
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
@@ -39,9 +47,10 @@ class Player:
         self._bound: dict[str, _Bound] = {}
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
-            self.renderer: str = self._context.info["GL_RENDERER"]
-            self.max_texture_size: int = self._context.info["GL_MAX_TEXTURE_SIZE"]
-            self._prepare()
+            with self._current():
+                self.renderer: str = self._context.info["GL_RENDERER"]
+                self.max_texture_size: int = self._context.info["GL_MAX_TEXTURE_SIZE"]
+                self._prepare()
             on_failure.pop_all()
 
     def upload(self, image: Pixels) -> None:
@@ -74,11 +83,13 @@ class Player:
 
     def close(self) -> None:
         # Destroying the context frees everything that was made in it.
-        self._context.release()
+        if not driver_is_inherited():
+            self._context.release()
 
     @contextmanager
     def _current(self) -> Iterator[None]:
-        """Several players can be open at once, each with its own context."""
+        """A context is current on one thread at most, so it is let go of after every use."""
+        check_driver_is_own()
         with self._context:
             yield
 
