@@ -20,11 +20,13 @@ from fernc.reference.keypoint_input import as_rows
 from fernc.scoring.descriptors import KEYPOINTS, Described, compared, grey_of, precision
 from fernc.scoring.sequences import sequences_in
 
+# OpenCV 5 moved AKAZE into the contrib modules.
+AKAZE = getattr(cv2, "AKAZE", None) or cv2.xfeatures2d.AKAZE
 # The scale factors that OpenCV documents for BEBLID and TEBLID.
 DETECTORS = {
     "orb": (lambda: cv2.ORB.create(KEYPOINTS), 1.0),
     "sift": (lambda: cv2.SIFT.create(KEYPOINTS), 6.75),
-    "akaze": (lambda: cv2.xfeatures2d.AKAZE.create(max_points=KEYPOINTS), 5.0),
+    "akaze": (lambda: AKAZE.create(max_points=KEYPOINTS), 5.0),
     "fast": (lambda: cv2.FastFeatureDetector.create(8), 5.0),
 }
 

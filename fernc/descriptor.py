@@ -1,7 +1,6 @@
 """Describes keypoints, under the names of OpenCV's `Feature2D`."""
 
 import math
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
@@ -12,6 +11,7 @@ import cv2
 import numpy as np
 
 from fernc.backends import open_player
+from fernc.backends.sharing import PlayerOwner
 from fernc.errors import FerncError
 from fernc.files import PathName
 from fernc.images import as_photo, check_size
@@ -19,21 +19,26 @@ from fernc.model.descriptor import KIND, SLOT_BYTES, SLOTS, TABLE_SHAPE, BoxTest
 from fernc.model.file import SHIPPED
 from fernc.model.kinds import Model
 from fernc.reference.descriptor import describe
-from fernc.reference.keypoint_input import GivenKeypoints, as_rows, records_of, scale_for
+from fernc.reference.keypoint_input import (
+    GivenKeypoints,
+    as_rows,
+    records_of,
+    scale_for,
+    scale_of_detector,
+)
 from fernc.reference.keypoint_lists import decode_floats
 from fernc.stored_models import integer_model_of, is_bundle
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import KEYPOINTS
 from fernc_runtime.playback import Playback
 
-_ORB_PATCH = 31
 
-
-class Descriptor:
+class Descriptor(PlayerOwner):
     """`model` is a shipped name, a model, a model file or a bundle. A GPU back end needs a bundle.
 
     `detector` finds the keypoints of `detect` and `detectAndCompute`; by default it is ORB. `scale`
-    turns a keypoint's size into the window to describe; by default it is told from the keypoints.
+    turns a keypoint's size into the window to describe; by default a given `detector` sets it, or
+    else each keypoint has its own.
     """
 
     def __init__(
@@ -53,31 +58,30 @@ class Descriptor:
             raise FerncError(f"{place}: is another kind of model, expected a {KIND}")
         if scale is not None and not 0 < scale < math.inf:
             raise FerncError(f"scale: found {scale}, expected a number above 0")
-        if scale is None and isinstance(detector, cv2.ORB):
-            scale = _ORB_PATCH / detector.getPatchSize()
-        self._tests, self._info, self._scale = tests, tests.info, scale
+        self._tests, self._info = tests, tests.info
+        self._scale = scale or scale_of_detector(detector)
         self._detector = detector or cv2.ORB.create()
-        self._turn = threading.Lock()
         self.player: Playback | None = None
         if backend != "cpu":
             if isinstance(source, Model) or not is_bundle(source):
                 raise FerncError(f"{place}: the {backend} back end needs a compiled bundle")
             self.player = open_player(Bundle.open(source), backend)
-        self._is_open = True
+        super().__init__(self.player)
 
     def describe(self, image: Pixels | PathName, keypoints: GivenKeypoints) -> np.ndarray:
         """A row for each keypoint: uint8 for Hamming, or float32 for L2."""
-        with self._turn if self.player else nullcontext():
-            return self.looking_at(image)(keypoints)
+        pixels = _pixels(image)
+        with self._turn() if self.player else nullcontext():
+            return self.looking_at(pixels)(keypoints)
 
     def looking_at(self, image: Pixels | PathName) -> Callable[[GivenKeypoints], np.ndarray]:
         """Uploads the image. The call that it returns describes keypoints until the next upload."""
-        if not self._is_open:
-            raise FerncError("this Descriptor has been closed")
+        self._check_open()
         pixels = _pixels(image)
         check_size((pixels.shape[1], pixels.shape[0]))
         if self.player:
-            self.player.upload(as_photo(pixels))
+            with self._turn():
+                self.player.upload(as_photo(pixels))
         return partial(self._describe, pixels)
 
     def compute(self, image: Any, keypoints: Any, descriptors: object = None) -> tuple[Any, Any]:
@@ -90,7 +94,10 @@ class Descriptor:
         return keypoints, self.describe(image, keypoints)
 
     def detect(self, image: Pixels, mask: Pixels | None = None) -> Sequence[cv2.KeyPoint]:
-        return self._detector.detect(_pixels(image), mask)
+        pixels = _pixels(image)
+        # Some detectors, such as MSER, keep their working buffers in the object.
+        with nullcontext() if isinstance(self._detector, cv2.ORB | cv2.SIFT) else self._lock():
+            return self._detector.detect(pixels, mask)
 
     def detectAndCompute(
         self,
@@ -118,22 +125,12 @@ class Descriptor:
     def empty(self) -> bool:
         return False
 
-    def close(self) -> None:
-        if self.player and self._is_open:
-            self.player.close()
-        self._is_open = False
-
-    def __enter__(self) -> "Descriptor":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def _describe(self, image: Pixels, keypoints: GivenKeypoints) -> np.ndarray:
         rows = as_rows(keypoints)
         records = records_of(rows, self._scale or scale_for(keypoints, rows))
         if self.player:
-            described = self._played(self.player, records)
+            with self._turn():
+                described = self._played(self.player, records)
         else:
             described = describe(self._tests, image, records)
         if self._info.binary:

@@ -1,7 +1,7 @@
 """Keypoints as users give them: OpenCV's objects, arrays or `.npy` files."""
 
-import math
 from collections.abc import Sequence
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,17 +13,22 @@ from numpy.typing import ArrayLike, NDArray
 from fernc.errors import FerncError, located
 from fernc.files import PathName
 from fernc.model.descriptor import SLOT_BYTES
-from fernc.reference.keypoint_lists import encode_keypoints, first_unusable
+from fernc.reference.keypoint_lists import (
+    BLOB_SCALE,
+    LEAST_WINDOW,
+    encode_keypoints,
+    first_unusable,
+)
 from fernc_runtime.bundle import Pixels
 
 GivenKeypoints = Sequence[cv2.KeyPoint] | ArrayLike | PathName
 Rows = NDArray[np.float32]
+Scales = NDArray[np.float64]
 
 MAX_KEYPOINTS = 2**20
-# ORB's size is the side of a window. SIFT's, AKAZE's and FAST's is that of a blob within it.
-BLOB_SCALE = 9.0
-# ORB's sizes start at 31, and most of the others' are under 10.
-_LEAST_WINDOW = 20
+_ORB_PATCH = 31
+# Matched by name, since each build of OpenCV has other ones, and in other modules.
+_BLOB_DETECTORS = ("SIFT", "KAZE", "BRISK", "SURF")
 _FIELDS = "x, y, size and angle"
 
 
@@ -35,24 +40,32 @@ def as_rows(keypoints: GivenKeypoints) -> Rows:
     if objects := _objects_in(keypoints):
         rows = np.empty((len(objects), 4), np.float32)
         rows[:, :2] = cv2.KeyPoint.convert(objects)
-        rows[:, 2], rows[:, 3] = [k.size for k in objects], [k.angle for k in objects]
+        rows[:, 2], rows[:, 3] = _field(objects, "size"), _field(objects, "angle")
         return _checked(rows)
     return _checked(keypoints)
 
 
-def scale_for(keypoints: GivenKeypoints, rows: Rows) -> float:
-    """What turns these keypoints' sizes into windows, told from the detector's traces in them."""
-    # Blur leaves few small blobs, but some. A stray or two among ORB's keypoints must not count.
-    small = np.count_nonzero((rows[:, 2] > 0) & (rows[:, 2] < _LEAST_WINDOW))
-    has_blobs = small > min(len(rows) / 2, max(8, len(rows) / 50))
-    objects = _objects_in(keypoints)
-    is_marked = len(objects) > 0 and all(_is_marked_as_blob(objects[end]) for end in (0, -1))
-    return BLOB_SCALE if has_blobs or is_marked else 1.0
+def scale_of_detector(detector: cv2.Feature2D | None) -> float | None:
+    """What turns all its keypoints' sizes into windows, if that is known."""
+    if isinstance(detector, cv2.ORB):
+        return _ORB_PATCH / detector.getPatchSize()
+    return BLOB_SCALE if type(detector).__name__.endswith(_BLOB_DETECTORS) else None
 
 
-def records_of(rows: Rows, scale: float = 1.0) -> Pixels:
+def scale_for(keypoints: GivenKeypoints, rows: Rows) -> Scales:
+    """What turns each keypoint's size into a window, told from that keypoint alone."""
+    is_blob = rows[:, 2] < LEAST_WINDOW
+    if objects := _objects_in(keypoints):
+        is_blob |= _marked_as_blobs(objects, rows[:, 2])
+    return np.where(is_blob, BLOB_SCALE, 1.0)
+
+
+def records_of(rows: Rows, scale: float | Scales = 1.0) -> Pixels:
+    # The hosts multiply in doubles too.
+    windows: np.ndarray = rows.astype(np.float64)
+    windows[:, 2] *= scale
     records = np.empty((len(rows), SLOT_BYTES), np.uint8)
-    encode_keypoints(rows.reshape(-1), 0, len(rows), scale, records.reshape(-1))
+    encode_keypoints(windows.reshape(-1), 0, len(rows), 1.0, records.reshape(-1))
     return records
 
 
@@ -63,11 +76,17 @@ def _objects_in(keypoints: GivenKeypoints) -> Sequence[cv2.KeyPoint]:
     return list(listed) if isinstance(first, cv2.KeyPoint) else []
 
 
-def _is_marked_as_blob(keypoint: cv2.KeyPoint) -> bool:
+def _field(objects: Sequence[cv2.KeyPoint], name: str) -> NDArray[np.float32]:
+    return np.fromiter(map(attrgetter(name), objects), np.float32, len(objects))
+
+
+def _marked_as_blobs(objects: Sequence[cv2.KeyPoint], sizes: Rows) -> NDArray[np.bool_]:
     """SIFT packs its layer above the octave, and AKAZE's class is the level that gives its size."""
-    level = keypoint.class_id
-    is_akaze = 0 <= level < 64 and math.isclose(keypoint.size, 4.8 * 2 ** (level / 4), rel_tol=1e-4)
-    return keypoint.octave > 255 or is_akaze
+    marked = _field(objects, "octave") > 255
+    levels = 4 * np.log2(np.maximum(sizes, 4.8) / 4.8)
+    for at in np.flatnonzero(abs(levels - levels.round()) < 1e-3).tolist():
+        marked[at] |= objects[at].class_id == round(levels[at])
+    return marked
 
 
 def _read(path: Path) -> np.ndarray:

@@ -20,6 +20,12 @@ Bytes = NDArray[np.uint8]
 
 KEYPOINT_FIELDS = 4
 TABLE_SIZE = SLOT_BYTES * BATCH_SLOTS
+# ORB's size is the side of a window. SIFT's, AKAZE's and FAST's is that of a blob within it.
+BLOB_SCALE = 9.0
+# ORB's sizes start at 31, and most of the others' are under 10.
+LEAST_WINDOW = 20.0
+# In place of a scale, this lets each keypoint's own size say whether it is a blob's.
+SCALE_BY_SIZE = 0.0
 
 _LAST_PLACE = 65535.0
 _LARGEST_SINGLE = 3.5e38
@@ -51,7 +57,8 @@ def encode_keypoints(
         for axis in range(2):
             place = min(max(4.0 * float(keypoints[at + axis]), 0.0), _LAST_PLACE)
             _put_word(records, record + 2 * axis, place)
-        size = 4.0 * min(max(scale * float(keypoints[at + 2]), float(MIN_SIZE)), float(MAX_SIZE))
+        side = _window_side(float(keypoints[at + 2]), scale)
+        size = 4.0 * min(max(side, float(MIN_SIZE)), float(MAX_SIZE))
         angle = _RADIANS_PER_DEGREE * float(keypoints[at + 3])
         if keypoints[at + 3] == _NO_ANGLE:
             angle = 0.0
@@ -90,6 +97,15 @@ def decode_keypoints(records: Bytes, keypoints: Singles) -> int:
         keypoints[at + 3] = turn / _RADIANS_PER_DEGREE
         count += 1
     return count
+
+
+@kernel
+def _window_side(size: float, scale: float) -> float:
+    if scale != SCALE_BY_SIZE:
+        return scale * size
+    if size < LEAST_WINDOW:
+        return BLOB_SCALE * size
+    return size
 
 
 @kernel

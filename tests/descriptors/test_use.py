@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import cv2
 import numpy as np
@@ -62,12 +63,48 @@ def test_large_keypoints_of_sift_and_akaze_keep_their_scale_when_alone():
         np.testing.assert_array_equal(found, fernc.Descriptor().describe(GREY, window))
 
 
-def test_blur_does_not_change_the_scale_that_an_array_of_blobs_is_given():
-    blurred = cv2.GaussianBlur(cv2.resize(GREY, None, fx=4, fy=4), (0, 0), 8)
-    rows = as_rows(cv2.SIFT.create(200).detect(blurred))
-    assert np.median(rows[:, 2]) > 20
-    found = (fernc.Descriptor(scale=scale).describe(blurred, rows) for scale in (None, 9))
-    np.testing.assert_array_equal(*found)
+@pytest.mark.parametrize("form", [list, as_rows])
+@pytest.mark.parametrize("detector", [None, cv2.SIFT.create(), cv2.FastFeatureDetector.create()])
+def test_a_row_does_not_depend_on_the_other_keypoints(form, detector):
+    large = [cv2.KeyPoint(190, 120, 24, 30, 0, 2 | 1 << 8), cv2.KeyPoint(90, 70, 19.2, 0, 0, 2, 8)]
+    makers = cv2.ORB.create, cv2.SIFT.create, cv2.FastFeatureDetector.create
+    mixed = [*large, *(each for make in makers for each in make().detect(GREY)[:30])]
+    describe = partial(fernc.Descriptor(detector=detector).describe, GREY)
+    alone = np.concatenate([describe(form([keypoint])) for keypoint in mixed])
+    random = np.random.default_rng(0)
+    for count in 2, 3, 10, len(mixed):
+        for chosen in (random.permutation(len(mixed))[:count] for _ in range(5)):
+            found = describe(form([mixed[at] for at in chosen]))
+            np.testing.assert_array_equal(found, alone[chosen])
+
+
+@pytest.mark.parametrize(
+    ("said", "size", "window"),
+    [
+        ({}, 19.5, 175.5),
+        ({}, 20, 20),
+        ({"scale": 2}, 10, 20),
+        ({"detector": cv2.SIFT.create()}, 30, 270),
+        ({"detector": cv2.SIFT.create(), "scale": 1}, 30, 30),
+        ({"detector": cv2.ORB.create(patchSize=15)}, 15, 31),
+    ],
+)
+def test_what_the_caller_said_or_else_the_size_gives_the_window(said, size, window):
+    np.testing.assert_array_equal(
+        fernc.Descriptor(**said).describe(GREY, [[190, 120, size, 30]]),
+        fernc.Descriptor(scale=1).describe(GREY, [[190, 120, window, 30]]),
+    )
+
+
+def test_run_keeps_the_marks_of_opencv_s_keypoints(tmp_path):
+    keypoints = [cv2.KeyPoint(190, 120, 24, 30, 0, octave) for octave in (0, 2 | 1 << 8, 0)]
+    bundle = fernc.compile("belid-binary", tmp_path / "belid", targets=["web"]).bundle.folder
+    (written,) = fernc.run(
+        bundle, [samples.COLLAGE], tmp_path / "out", backend="cpu", keypoints=keypoints
+    )
+    windows = [[190, 120, size, 30] for size in (24, 216, 24)]
+    wanted = fernc.Descriptor(scale=1).describe(samples.COLLAGE, windows)
+    np.testing.assert_array_equal(np.load(written), wanted)
 
 
 def test_opencv_s_habits_carry_over():

@@ -59,7 +59,9 @@ def java_array(host, keypoints):
 def assert_exact(host, model, bundle, keypoints, *scale, picture=PICTURE):
     rows = model.describe(java_array(host, keypoints), len(keypoints), *scale)
     found = np.frombuffer(host.app.remaining(rows), np.uint8 if model.isBinary() else ">f4")
-    wanted = fernc.Descriptor(bundle, scale=scale[0] if scale else 1).describe(picture, keypoints)
+    wanted = fernc.Descriptor(bundle, scale=scale[0] if scale else None).describe(
+        picture, keypoints
+    )
     np.testing.assert_array_equal(found.reshape(-1, model.getLength()), wanted)
 
 

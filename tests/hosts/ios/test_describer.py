@@ -41,7 +41,7 @@ def app(running_app, bits):
     running_app.send("releaseResources")
 
 
-def wanted(bundle, keypoints, scale=1):
+def wanted(bundle, keypoints, scale=None):
     return fernc.Descriptor(bundle, scale=scale).describe(PHOTO, keypoints)
 
 
@@ -107,7 +107,7 @@ def test_misuse_is_an_error(app):
         keypoints[SLOTS + 3, field] = value
         with refused(f"^argument: keypoint {SLOTS + 3} has a NaN or an infinity"):
             app.describe(keypoints)
-    for scale in (0, -1, "nan", "inf"):
+    for scale in (-1, "nan", "inf"):
         with refused(f"^argument: found a scale of {scale},"):
             app.describe(FEW, scale)
     with refused("^argument: 800 bytes do not hold 51 keypoints"):
@@ -145,7 +145,7 @@ def test_the_c_describer_runs_alone_and_survives_a_lost_context(bits, tmp_path):
         input=PHOTO.tobytes() + FEW.tobytes(),
         env=ES2,
     )
-    assert output == 2 * wanted(bits, FEW).tobytes()
+    assert output == 2 * wanted(bits, FEW, 1).tobytes()
 
 
 def test_only_a_descriptor_model_has_a_describer_and_it_has_no_sample(bundles, bits):

@@ -32,7 +32,7 @@ def run(site, bundle, body, keypoints=FEW, picture=PHOTO, **values):
     return site.run(bundle, body, numbers=keypoints.ravel().tolist(), picture=picture, **values)
 
 
-def rows_of(bundle, keypoints=FEW, scale=1):
+def rows_of(bundle, keypoints=FEW, scale=None):
     return fernc.Descriptor(bundle, scale=scale).describe(PHOTO, keypoints).ravel()
 
 

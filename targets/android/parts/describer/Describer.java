@@ -29,9 +29,9 @@ public class Describer<B extends Buffer> extends Player {
         return rows instanceof Rows.Bytes;
     }
 
-    /** Describes keypoints whose size is the side of their window, as ORB's and a Detector's is. */
+    /** Describes with a scale of 9 for a size under 20, and of 1 for any other, such as ORB's. */
     public final B describe(float[] keypoints, int count) {
-        return describe(keypoints, count, 1);
+        return play(keypoints, count, KeypointLists.SCALE_BY_SIZE);
     }
 
     /**
@@ -42,11 +42,15 @@ public class Describer<B extends Buffer> extends Player {
      * @param scale what turns a size into a window's side; 9 suits SIFT, AKAZE and FAST
      */
     public final B describe(float[] keypoints, int count, double scale) {
-        checkKeypoints(keypoints, count);
         if (!(scale > 0) || Double.isInfinite(scale)) {
             throw new IllegalArgumentException(
                     "found a scale of " + scale + ", expected a finite number above 0");
         }
+        return play(keypoints, count, scale);
+    }
+
+    private B play(float[] keypoints, int count, double scale) {
+        checkKeypoints(keypoints, count);
         checkFrame();
         B described = rows.resize(count);
         for (int first = 0; first < count; first += KeypointLists.BATCH_SLOTS) {

@@ -12,7 +12,8 @@ export class Describer<Rows extends Uint8Array | Float32Array> extends Player {
    * @param keypoints x, y and size in the pixels of the frame as rotated, then the angle in degrees,
    *   or -1 for none. A box that would leave the frame is moved to lie within it.
    * @param count How many to describe, from the first. The default is all.
-   * @param scale Multiplies the sizes. 1, the default, suits ORB; 9 suits SIFT, AKAZE and FAST.
+   * @param scale Multiplies the sizes. 1 suits ORB; 9 suits SIFT, AKAZE and FAST. By default, it is
+   *   9 for a size under 20, and 1 for any other.
    */
   describe(keypoints: Float32Array, count?: number, scale?: number): Rows;
 }

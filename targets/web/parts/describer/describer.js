@@ -2,6 +2,9 @@
 import * as lists from "./keypoints.js";
 import { FerncError, Player, badInput } from "./player.js";
 
+// With this, `encodeKeypoints` lets each keypoint's size choose its scale.
+const SCALE_BY_SIZE = 0;
+
 export class Describer extends Player {
   #table = new Uint8Array(lists.TABLE_SIZE);
   #rows = null;
@@ -16,9 +19,9 @@ export class Describer extends Player {
     this.deferFrame();
   }
 
-  describe(keypoints, count = keypoints?.length / lists.KEYPOINT_FIELDS, scale = 1) {
+  describe(keypoints, count = keypoints?.length / lists.KEYPOINT_FIELDS, scale = undefined) {
     checkKeypoints(keypoints, count);
-    if (!(Number.isFinite(scale) && scale > 0)) {
+    if (scale !== undefined && !(Number.isFinite(scale) && scale > 0)) {
       throw badInput(`a scale of ${scale}`, "a number above 0");
     }
     this.checkFrame();
@@ -29,7 +32,7 @@ export class Describer extends Player {
     const store = IS_BINARY ? copyBytes : lists.decodeFloats;
     for (let first = 0; first < count; first += lists.BATCH_SLOTS) {
       const batch = Math.min(count - first, lists.BATCH_SLOTS);
-      lists.encodeKeypoints(keypoints, first, batch, scale, this.#table);
+      lists.encodeKeypoints(keypoints, first, batch, scale ?? SCALE_BY_SIZE, this.#table);
       this.writeTable("keypoints", this.#table);
       this.runRoutine("frame");
       store(this.read(), LENGTH * batch, this.#rows, LENGTH * first);

@@ -42,7 +42,7 @@ static bool check_length(const fernc_player *player, fernc_error *error) {
 
 static bool check_arguments(const float *keypoints, size_t count, double scale, size_t capacity,
                             fernc_error *error) {
-    if (!(scale > 0 && isfinite(scale))) {
+    if (scale != FERNC_SCALE_BY_SIZE && !(scale > 0 && isfinite(scale))) {
         return FAIL(error, ARGUMENT, "found a scale of %g, expected a number above 0", scale);
     }
     if (count > MOST_KEYPOINTS) {

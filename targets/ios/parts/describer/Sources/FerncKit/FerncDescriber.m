@@ -55,7 +55,8 @@
 }
 
 - (NSData *)describeKeypoints:(NSData *)keypoints count:(NSUInteger)count error:(NSError **)error {
-    return [self describeKeypoints:keypoints count:count scale:1 error:error];
+    double scale = FERNC_SCALE_BY_SIZE;
+    return [self describeKeypoints:keypoints count:count scale:scale error:error];
 }
 
 @end

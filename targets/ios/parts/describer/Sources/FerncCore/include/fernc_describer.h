@@ -4,6 +4,9 @@
 
 #include "fernc_player.h"
 
+// In place of a scale: 9 for a size under 20, and 1 for any other.
+#define FERNC_SCALE_BY_SIZE 0.0
+
 typedef struct fernc_describer fernc_describer;
 
 // Borrows the player, whose pack must be this model's. From then on, processing a frame only takes

@@ -25,7 +25,7 @@ NS_ASSUME_NONNULL_BEGIN
                                  scale:(double)scale
                                  error:(NSError **)error NS_SWIFT_NAME(describe(_:count:scale:));
 
-/// With a scale of 1.
+/// With a scale of 9 for a size under 20, and of 1 for any other.
 - (nullable NSData *)describeKeypoints:(NSData *)keypoints
                                  count:(NSUInteger)count
                                  error:(NSError **)error NS_SWIFT_NAME(describe(_:count:));
