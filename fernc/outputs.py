@@ -20,6 +20,8 @@ from fernc.files import PathName, check_writable, file_identity, write_whole
 if TYPE_CHECKING:
     from fernc_runtime.bundle import Pixels
 
+UNMARKED_HINT = "earlier versions of fernc did not mark their files: if it is one, delete it"
+
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PNG_HEADER_BYTES = 33
 
@@ -30,6 +32,7 @@ class OutputKind:
 
     noun: str
     is_own: Callable[[Path], bool]
+    hint: str = ""
 
     def may_replace(self, path: Path) -> bool:
         """Whether nothing would be lost. An empty file holds nothing to lose."""
@@ -47,8 +50,7 @@ class OutputKind:
         if not self.may_replace(Path(path)):
             raise FerncError(
                 f"{path}: would be replaced, but is not {self.noun} as fernc writes it",
-                "write somewhere else, or move that file away\n"
-                "if an earlier version of fernc wrote it, delete it",
+                f"write somewhere else, or move that file away\n{self.hint}",
             )
 
 
@@ -101,7 +103,7 @@ def _is_marked_picture(path: Path) -> bool:
         return header.startswith(_PNG_SIGNATURE) and mark == _mark(header, file.read())
 
 
-PICTURE = OutputKind("a picture", _is_marked_picture)
+PICTURE = OutputKind("a picture", _is_marked_picture, UNMARKED_HINT)
 
 
 def shows(path: Path, pixels: Pixels) -> bool:

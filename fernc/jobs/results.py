@@ -14,7 +14,7 @@ import numpy as np
 from fernc.errors import located
 from fernc.files import read_text
 from fernc.images import opened
-from fernc.outputs import PICTURE, OutputKind, marked_png, shows
+from fernc.outputs import PICTURE, UNMARKED_HINT, OutputKind, marked_png, shows
 
 VIDEO_ENDING = "overlay.mp4"
 
@@ -85,8 +85,8 @@ def _is_marked_video(path: Path) -> bool:
 _KINDS = {
     ".png": PICTURE,
     ".json": OutputKind("a file of detections", _are_detections),
-    ".npy": OutputKind("a file of descriptors", _is_marked_array),
-    ".mp4": OutputKind("an overlay video", _is_marked_video),
+    ".npy": OutputKind("a file of descriptors", _is_marked_array, UNMARKED_HINT),
+    ".mp4": OutputKind("an overlay video", _is_marked_video, UNMARKED_HINT),
 }
 _MARKERS = {".png": _mark_picture, ".npy": _mark_array, ".mp4": _mark_video}
 

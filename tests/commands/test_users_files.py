@@ -183,6 +183,11 @@ def test_a_target_s_picture_is_not_replaced_by_its_keypoints():
     assert_refused(training.train_target, [picture], Path("m.json"), match="also uses it")
 
 
+def test_a_descriptor_does_not_learn_from_its_own_picture():
+    write_picture("photos/m.boxes.png", noise(300, 300))
+    assert_refused(fernc.train_descriptor, "photos", match="found no photos")
+
+
 def test_the_demo_leaves_a_user_s_model_bundle_and_picture(small_model):
     fernc.save_model(small_model, "1/materials.json")
     fernc.compile(small_model, "2/bundle", targets=[])

@@ -13,7 +13,7 @@ from fernc.files import PathName
 from fernc.images import as_photo, shrunk, some_photos_in
 from fernc.model.checks import Integers
 from fernc.model.descriptor import MAX_TESTS, DescriptorModel
-from fernc.outputs import write_picture
+from fernc.outputs import PICTURE, write_picture
 from fernc.progress import Listener, Progress
 from fernc.reference.corners import luma_of
 from fernc.reference.kernels import in_parallel
@@ -87,12 +87,17 @@ def _source(
         if brown.sheets_in(Path(photos)):
             boxes = candidate_boxes(brown.REACH)
             return boxes, brown.patch_pairs(Path(photos), boxes, random)
-        photos = some_photos_in(photos)
+        photos = [path for path in some_photos_in(photos) if not _shows_boxes(path)]
     if not len(photos):
         raise FerncError("found no photos to train on")
     chosen = [photos[index] for index in random.permutation(len(photos))[:_MOST_PHOTOS]]
     boxes = candidate_boxes()
     return boxes, photo_pairs(list(in_parallel(_grey, chosen)), boxes, seed)
+
+
+def _shows_boxes(path: Path) -> bool:
+    """An earlier training may have left its picture among the photos."""
+    return ".boxes" in path.name and PICTURE.is_own(path)
 
 
 def _grey(photo: Pixels | PathName) -> Pixels:
