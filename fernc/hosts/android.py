@@ -31,7 +31,7 @@ def files(model: HostModel) -> dict[str, bytes]:
             for path, source in model.sources("android").items()
         },
         **{placed(path): text for path, text in rendered.items()},
-        f"src/main/assets/{asset}": model.pack(["rgb", "bgr", "external"]),
+        f"src/main/assets/{asset}": model.pack("android"),
     }
 
 

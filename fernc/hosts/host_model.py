@@ -5,7 +5,7 @@ laid over the rest for a model that has that part, and a name that starts with a
 only for other templates to use. So a new base class is a row of `_PARTS` and some new folders.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from fernc.hosts.languages import Language
 from fernc.hosts.names import class_words, model_words, pascal
 from fernc.hosts.pack import pack
 from fernc.hosts.portable import printed
-from fernc.hosts.routines import host_routines
+from fernc.hosts.routines import PLATFORM_IMPORTS, host_routines
 from fernc_runtime.manifest import Manifest
 
 # By the class that a model's own extends.
@@ -48,8 +48,8 @@ class HostModel:
         self.class_constants = ["_".join(words).upper() for words in self.class_words]
         self.notice = NOTICE
 
-    def pack(self, imports: Iterable[str]) -> bytes:
-        """With the routines for these of `routines.IMPORTS`."""
+    def pack(self, platform: str) -> bytes:
+        imports = PLATFORM_IMPORTS[platform]
         header = shader_header(self._manifest.model, self._manifest.profile)
         return pack(
             self._manifest, self._files, host_routines(imports, header, smooths=self.gives_labels)

@@ -5,7 +5,6 @@ import re
 from fernc.hosts.host_model import HostModel
 from fernc.hosts.languages import C
 from fernc.hosts.names import pascal
-from fernc.model import yuv
 
 # As a case, Swift would take each of these for a member that every enum has.
 _SWIFT_MEMBERS = {"Self", "Init", "RawValue", "HashValue"}
@@ -28,7 +27,7 @@ def files(model: HostModel) -> dict[str, bytes]:
     package = {
         **{path: renamed(text.decode()).encode() for path, text in model.sources("ios").items()},
         **model.rendered("ios", C, prefix=prefix, c_string=_c_string, cases=cases),
-        "Sources/FerncKit/model.fernc": model.pack(["rgb", "bgr", *yuv.CONVERSIONS]),
+        "Sources/FerncKit/model.fernc": model.pack("ios"),
     }
     return {renamed(path): data for path, data in package.items()}
 

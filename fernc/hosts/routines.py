@@ -23,6 +23,11 @@ IMPORTS: dict[str, dict[str, object]] = {
     "external": {"external": True},
     **{name: {"yuv": conversion} for name, conversion in yuv.CONVERSIONS.items()},
 }
+PLATFORM_IMPORTS = {
+    "web": ("rgb",),
+    "android": ("rgb", "bgr", "external"),
+    "ios": ("rgb", "bgr", *yuv.CONVERSIONS),
+}
 
 
 @dataclass

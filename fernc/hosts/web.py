@@ -18,7 +18,7 @@ def files(model: HostModel) -> dict[str, bytes]:
         **{path: text for path, text in sources.items() if path not in modules},
         **model.rendered("web", JAVASCRIPT, legend=lambda: _legend(model)),
         PLAYER_FILE: _joined(modules, model.notice),
-        PACK_FILE: model.pack(["rgb"]),
+        PACK_FILE: model.pack("web"),
     }
 
 

@@ -1,0 +1,80 @@
+"""Any wrong byte of a table or a pack is found without an image."""
+
+import struct
+import zlib
+
+import numpy as np
+import pytest
+
+import fernc
+from fernc.compiler.atlas import Atlas
+from fernc.conformance.packs import pack_faults
+from fernc.conformance.tables import table_faults
+from fernc.model.integer_file import read_integer_model
+from fernc_runtime.bundle import Bundle
+from tests.models import random_descriptor, random_keypoints, random_model, random_stages
+
+MODELS = {
+    "paper": lambda: random_model(classes=3),
+    "chain": lambda: random_model(ferns=12, shifts=4),
+    "boosted": lambda: random_stages(classes=5),
+    "shortlist": lambda: random_keypoints(tests=72),
+    "likelihoods": lambda: random_keypoints(dense=True),
+    "roots": lambda: random_descriptor(form="roots"),
+    "projection": lambda: random_descriptor(form="projection"),
+}
+
+
+def compiled(folder, name):
+    fernc.compile(MODELS[name](), folder)
+    return Bundle.open(folder, trusting=True)
+
+
+def flipped(data, random, start=0):
+    changed = bytearray(data)
+    changed[random.integers(start, len(data))] ^= 1 << random.integers(8)
+    return bytes(changed)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_any_changed_bit_of_a_table_is_found(tmp_path, name):
+    bundle, random = compiled(tmp_path, name), np.random.default_rng(0)
+    model = read_integer_model(bundle)
+    assert table_faults(bundle, model) == []
+    for table in bundle.manifest.tables.values():
+        data = bundle.data(table.file)
+        for _ in range(12):
+            (tmp_path / table.file).write_bytes(flipped(data, random))
+            assert f"{table.file} is wrong" in "".join(table_faults(bundle, model))
+        (tmp_path / table.file).write_bytes(data)
+
+
+def test_a_fault_of_the_compiler_itself_is_found_and_named(tmp_path, monkeypatch):
+    place = Atlas.place
+
+    def faulty(atlas, table, name="atlas"):
+        return place(atlas, table ^ (np.arange(len(table)) == 5)[:, None], name)
+
+    monkeypatch.setattr(Atlas, "place", faulty)
+    bundle = compiled(tmp_path, "boosted")
+    (fault,) = table_faults(bundle, read_integer_model(bundle))
+    assert fault.startswith(
+        "atlas.bin is wrong at (5, 0), in channel R, which holds fern 0's votes"
+    )
+
+
+@pytest.mark.parametrize("name", ["paper", "shortlist", "roots"])
+def test_any_changed_bit_of_a_pack_is_found(tmp_path, name):
+    bundle, random = compiled(tmp_path, name), np.random.default_rng(0)
+    assert dict(pack_faults(bundle)) == {"web": "", "android": "", "ios": ""}
+    for path in tmp_path.rglob("*.fernc"):
+        data, platform = path.read_bytes(), path.relative_to(tmp_path).parts[0]
+        bodies = [
+            flipped(data[20:][:reach], random) + data[20 + reach :]
+            for reach in (99, 999, 10**9) * 3
+        ]
+        sealed = [data[:16] + struct.pack("<I", zlib.adler32(body)) + body for body in bodies]
+        for wrong in (b"", data[:-1], *sealed):
+            path.write_bytes(wrong)
+            assert path.name in dict(pack_faults(bundle))[platform]
+        path.write_bytes(data)
