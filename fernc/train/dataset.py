@@ -11,24 +11,27 @@ from numpy.typing import ArrayLike
 
 from fernc.errors import FerncError, located
 from fernc.files import PathName
-from fernc.images import as_photo, read_photo, turned_like
+from fernc.images import as_photo, read_photo
 from fernc.model.limits import MAX_CLASSES
 from fernc.train.labels.classes import (
+    BACKGROUND,
     UNLABELLED,
     ClassList,
     class_file_of,
     index_of,
-    read_classes,
+    is_background,
     tidy,
 )
+from fernc.train.labels.drawings import Drawing, are_scribbles, check_outlined, drawn_labels
 from fernc.train.labels.errors import NoLabelsError as NoLabelsError
-from fernc.train.labels.layouts import Layout
-from fernc.train.labels.masks import legend_of
-from fernc.train.labels.polygons import BACKGROUND, Drawing, are_scribbles, drawn_labels
+from fernc.train.labels.exported_lists import read_any_list
+from fernc.train.labels.fitting import Fitter, Pair, Source, check_size, without_hidden
+from fernc.train.labels.layout import Layout, chosen
+from fernc.train.labels.layouts import find_parts
+from fernc.train.labels.naming import Meaning, meaning_of
 from fernc_runtime.bundle import Pixels
 
 Labelled = PathName | Iterable[tuple[Pixels, ArrayLike]]
-Pair = tuple[Pixels, Pixels]
 
 
 @dataclass(frozen=True)
@@ -51,16 +54,21 @@ class Dataset:
 
 
 def open_dataset(
-    data: Labelled, classes: Sequence[str] | PathName | None = None, *, partial_labels: bool = False
+    data: Labelled,
+    classes: Sequence[str] | PathName | None = None,
+    *,
+    partial_labels: bool = False,
+    training: bool = False,
 ) -> Dataset:
     """A folder's own class list is matched to given names by name.
 
+    Of an export's splits, this takes the ones for `training`, or else the one for scoring.
     With `partial_labels`, the labels need not show every class.
     """
-    given = None
+    given, is_file = None, isinstance(classes, str | PathLike)
     if classes is not None:
         given = (
-            read_classes(classes) if isinstance(classes, str | PathLike) else ClassList.of(classes)
+            read_any_list(classes) if isinstance(classes, str | PathLike) else ClassList.of(classes)
         )
     if not isinstance(data, str | PathLike):
         examples = [
@@ -69,87 +77,81 @@ def open_dataset(
         ]
         if not examples:
             raise FerncError("found no pairs of photo and mask")
-        return Dataset("the masks", "class indices", examples, given.names if given else None)
+        names = _counted("the class list", given.names) if given else None
+        return Dataset("the masks", "class indices", examples, names)
 
     folder = Path(data)
-    layout = Layout(folder)
-    file = None if isinstance(classes, str | PathLike) else class_file_of(folder)
-    own = read_classes(file) if file else None
-    if not layout.masks:
-        listed = given or own
-        return (_with_drawings if layout.drawings else _with_crops)(
-            folder, layout, listed.names if listed else None
+    layout, splits = chosen(folder, find_parts(folder), training=training)
+    if layout.masks:
+        meaning = meaning_of(
+            folder, layout, given, is_file=is_file, partial=partial_labels, training=training
         )
-    dataset = _with_masks(folder, layout, own or given, partial_labels)
-    return _renumbered(dataset, file, own.names, given.names) if file and own and given else dataset
-
-
-def _renumbered(dataset: Dataset, file: Path, own: list[str], wanted: list[str]) -> Dataset:
-    """Lists that share no name at all, as when a model's were made up, are matched by index."""
-    indices = [index_of(name, wanted) for name in own]
-    if own == wanted or set(indices) == {None}:
-        return replace(dataset, classes=wanted)
-    if None in indices:
-        raise FerncError(
-            f"{file}: lists {own[indices.index(None)]!r}, which is not one of the classes"
+        dataset = _with_masks(folder, layout, meaning)
+    else:
+        if not given and layout.tool != "yolo" and (file := class_file_of(folder)):
+            given = read_any_list(file)
+        dataset = (_with_drawings if layout.drawings else _with_crops)(
+            folder, layout, given.names if given else None
         )
-    table = np.full(256, UNLABELLED, np.uint8)
-    table[: len(own)] = np.array(indices)
-
-    def read(example: Example) -> Pair:
-        photo, mask = example.read()
-        check_labels(example, mask, len(own))
-        return photo, table[mask]
-
-    examples = [replace(example, read=partial(read, example)) for example in dataset.examples]
-    return replace(dataset, examples=examples, classes=wanted)
+    return replace(dataset, reading=dataset.reading + splits)
 
 
 def check_labels(example: Example, mask: Pixels, classes: int) -> None:
+    _check_labels(example.name, mask, classes)
+
+
+def _check_labels(place: PathName, mask: Pixels, classes: int) -> None:
     unknown = (mask >= classes) & (mask != UNLABELLED)
     if unknown.any():
         y, x = np.unravel_index(unknown.argmax(), mask.shape)
         raise FerncError(
-            f"{example.name}: found class {mask[y, x]} at ({x}, {y}), "
+            f"{place}: found class {mask[y, x]} at ({x}, {y}), "
             f"expected 0 to {classes - 1}, or {UNLABELLED} for unlabelled"
         )
 
 
-def _with_masks(
-    folder: Path, layout: Layout, classes: ClassList | None, is_partial: bool
-) -> Dataset:
-    legend = legend_of(list(layout.masks.values()), classes, partial=is_partial)
+def _with_masks(folder: Path, layout: Layout, meaning: Meaning) -> Dataset:
+    legend, names, table = meaning
+    if names and len(names) > MAX_CLASSES:
+        _counted(folder, names)
 
-    def read(photo: Path, mask: Path) -> Pair:
-        return _fitted(photo, read_photo(photo), mask, legend.read(mask))
+    def read(path: Path, _: tuple[int, ...]) -> Pixels:
+        mask = legend.read(path)
+        if table is None:
+            return mask
+        _check_labels(path, mask, len(table))
+        return np.pad(table, (0, 256 - len(table)), constant_values=UNLABELLED)[mask]
 
-    examples = [Example(str(m), p.stem, partial(read, p, m)) for p, m in layout.masks.items()]
-    names = classes.names if classes else legend.classes
-    return Dataset(str(folder), legend.description, examples, names)
+    sources = {
+        photo: Source(mask, partial(read, mask), True) for photo, mask in layout.masks.items()
+    }
+    fitter = Fitter(sources, "stored" if layout.tool == "ilastik" else None)
+    return Dataset(str(folder), legend.description, _examples(sources, fitter), names)
 
 
 def _with_drawings(folder: Path, layout: Layout, names: list[str] | None) -> Dataset:
     """What lies outside every shape is class 0, unless that class is itself drawn."""
+    check_outlined(folder, layout.drawings.values())
     drawn = drawn_labels(layout.drawings.values())
     scribbled = are_scribbles(layout.drawings.values())
     if names is None:
         found = [name for name in dict.fromkeys([*layout.order, *sorted(drawn)]) if name in drawn]
-        backgrounds = [name for name in found if name.casefold().strip("_") == BACKGROUND]
+        backgrounds = list(filter(is_background, found))
         names = list(dict.fromkeys([*(backgrounds or [BACKGROUND] * (not scribbled)), *found]))
+    elif len(names) > MAX_CLASSES:
+        names = [names[0], *(name for name in names[1:] if tidy(name) in drawn)]
     classes = _counted(folder, names)
-    outside = UNLABELLED if scribbled or tidy(classes[0]) in drawn else 0
+    is_first_drawn = any(index_of(name, classes) == 0 for name in drawn)
+    outside = UNLABELLED if scribbled or is_first_drawn else 0
 
-    def read(path: Path, drawing: Drawing) -> Pair:
-        photo = read_photo(path)
-        size = drawing.size or (photo.shape[0], photo.shape[1])
-        _check_size(
-            drawing.file, size[::-1] if size[::-1] == photo.shape[:2] else size, path.name, photo
-        )
-        return _fitted(path, photo, drawing.file, drawing.rasterised(size, classes, outside))
+    def read(path: Path, drawing: Drawing, upright: tuple[int, ...]) -> Pixels:
+        height, width = drawing.size or upright
+        if sorted((height, width)) != sorted(upright):
+            check_size(drawing.file, (height, width), path.name, upright)
+        return drawing.rasterised((height, width), classes, outside)
 
-    examples = [
-        Example(str(d.file), p.stem, partial(read, p, d)) for p, d in layout.drawings.items()
-    ]
+    sources = {p: Source(d.file, partial(read, p, d), False) for p, d in layout.drawings.items()}
+    examples = _examples(sources, Fitter(sources, "upright"))
     rest = "unlabelled" if outside else classes[0]
     return Dataset(str(folder), f"outlines, with the rest {rest}", examples, classes)
 
@@ -159,7 +161,7 @@ def _with_crops(folder: Path, layout: Layout, names: list[str] | None) -> Datase
 
     def read(path: Path, label: int) -> Pair:
         photo = read_photo(path)
-        return photo, np.full(photo.shape[:2], label, np.uint8)
+        return photo, without_hidden(path, np.full(photo.shape[:2], label, np.uint8))
 
     examples = []
     for path, name in layout.crops.items():
@@ -169,18 +171,14 @@ def _with_crops(folder: Path, layout: Layout, names: list[str] | None) -> Datase
     return Dataset(str(folder), "a folder of crops for each class", examples, classes)
 
 
-def _counted(folder: Path, names: list[str]) -> list[str]:
+def _examples(sources: dict[Path, Source], fitter: Fitter) -> list[Example]:
+    return [Example(str(s.file), p.stem, partial(fitter.read, p)) for p, s in sources.items()]
+
+
+def _counted(place: PathName, names: list[str]) -> list[str]:
     if not 2 <= len(names) <= MAX_CLASSES:
-        raise FerncError(f"{folder}: found {len(names)} classes, expected 2 to {MAX_CLASSES}")
+        raise FerncError(f"{place}: found {len(names)} classes, expected 2 to {MAX_CLASSES}")
     return names
-
-
-def _fitted(path: Path, photo: Pixels, labels: Path, mask: Pixels) -> Pair:
-    """A tool that ignores EXIF labels a photo lying on its side, which the mask's shape shows."""
-    if mask.shape != photo.shape[:2]:
-        mask = turned_like(path, mask)
-    _check_size(labels, mask.shape, path.name, photo)
-    return photo, mask
 
 
 def _from_arrays(number: int, image: Pixels, labels: ArrayLike) -> Pair:
@@ -192,13 +190,5 @@ def _from_arrays(number: int, image: Pixels, labels: ArrayLike) -> Pair:
             or not np.array_equal(mask, mask.astype(np.uint8))
         ):
             raise FerncError("its mask must be a 2D array of whole numbers from 0 to 255")
-    _check_size(f"pair {number}", mask.shape, "its photo", photo)
+    check_size(f"pair {number}", mask.shape, "its photo", photo.shape[:2])
     return np.ascontiguousarray(photo), mask.astype(np.uint8)
-
-
-def _check_size(place: PathName, size: tuple[int, ...], photo_name: str, photo: Pixels) -> None:
-    if size != photo.shape[:2]:
-        raise FerncError(
-            f"{place}: the mask is {size[1]}x{size[0]}, "
-            f"but {photo_name} is {photo.shape[1]}x{photo.shape[0]}"
-        )

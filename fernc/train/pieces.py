@@ -18,6 +18,7 @@ from fernc_runtime.bundle import Pixels
 _PIXEL_BUDGET = 60_000_000
 _TILE = 512
 _CENTRES = 2048
+_NAMED_CLASSES = 3
 # A photo much larger than a camera frame is also learned at a frame's size, where it will be used.
 LARGE_SIDE = 1600
 FRAME_SIDE = 720
@@ -62,7 +63,7 @@ def class_counts(mask: Pixels) -> np.ndarray:
 
 
 def load_photos(
-    dataset: Dataset, random: np.random.Generator, progress: Progress, *, every_class: bool = True
+    dataset: Dataset, random: np.random.Generator, progress: Progress, *, is_update: bool = False
 ) -> Photos:
     limit = len(dataset.classes) if dataset.classes else MAX_CLASSES
     allowance = _PIXEL_BUDGET // len(dataset.examples)
@@ -85,21 +86,26 @@ def load_photos(
         raise FerncError(f"{dataset.place}: no mask has a labelled pixel")
     found = max(2, int(np.flatnonzero(counts)[-1]) + 1)
     classes = dataset.classes or [f"class {index}" for index in range(found)]
-    if every_class:
-        _check_every_class(dataset.place, classes, counts)
+    reading = dataset.reading
+    if not is_update:
+        reading += _unused_classes(dataset.place, classes, counts)
     pieces = [piece for _, _, some in loaded for piece in some if len(piece.centres)]
-    return Photos(
-        classes, pieces, counts[: len(classes)], sum(size for _, size, _ in loaded), dataset.reading
-    )
+    pixels = sum(size for _, size, _ in loaded)
+    return Photos(classes, pieces, counts[: len(classes)], pixels, reading)
 
 
-def _check_every_class(place: str, classes: Sequence[str], counts: np.ndarray) -> None:
-    for index, name in enumerate(classes):
-        if not counts[index]:
-            raise FerncError(
-                f"{place}: no mask has a pixel of class {index} ({name})",
-                "classes are numbered from 0 with no gaps, and each needs some labelled pixels",
-            )
+def _unused_classes(place: str, classes: Sequence[str], counts: np.ndarray) -> str:
+    """Words that name them. A list may have some, as long as two classes are left to learn."""
+    unused = [index for index in range(len(classes)) if not counts[index]]
+    if len(classes) - len(unused) < 2:
+        raise FerncError(
+            f"{place}: no mask has a pixel of class {unused[0]} ({classes[unused[0]]})",
+            "training needs labelled pixels of two classes; "
+            "255 in a mask, and what is transparent in a photo, count as unlabelled",
+        )
+    if len(unused) > _NAMED_CLASSES:
+        return f", with no pixel of {len(unused)} of the {len(classes)} classes"
+    return f", with no pixel of {' or '.join(classes[i] for i in unused)}" if unused else ""
 
 
 def _cut(whole: Piece, allowance: int, random: np.random.Generator) -> list[Piece]:

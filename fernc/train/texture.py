@@ -1,5 +1,6 @@
 """`train`: from labelled photos to a texture model."""
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -84,7 +85,7 @@ def train_texture(
 
     random = np.random.default_rng(seed)
     reading, training = Progress(progress).split([1, 19])
-    photos = load_photos(open_dataset(data, classes), random, reading)
+    photos = load_photos(open_dataset(data, classes, training=True), random, reading)
     if name is None:
         name = Path(data).resolve().name if isinstance(data, str | PathLike) else "model"
     if settings is None:
@@ -92,7 +93,7 @@ def train_texture(
         return _trained(model, photos, matrix)
 
     def train(pieces: list[Piece], stretch: Progress) -> Model:
-        return train_paper(pieces, name, photos.classes, settings, random, stretch)
+        return _without_unseen(train_paper(pieces, name, photos.classes, settings, random, stretch))
 
     return _after_a_trial(train, photos, random, training)
 
@@ -101,7 +102,7 @@ def sketch_texture(data: Labelled, classes: Sequence[str], name: str) -> Model:
     """A rough model, in a tenth of the time of `train_texture`."""
     random = np.random.default_rng(0)
     return sketch_boosted(
-        load_photos(open_dataset(data, classes), random, Progress()), name, random
+        load_photos(open_dataset(data, classes, training=True), random, Progress()), name, random
     )
 
 
@@ -115,17 +116,30 @@ def update_texture(
         raise FerncError(f"{old.name} is a {old.KIND} model, which cannot be updated")
     random = np.random.default_rng(seed)
     reading, training = Progress(progress).split([1, 19])
-    photos = load_photos(
-        open_dataset(data, old.classes, partial_labels=True), random, reading, every_class=False
-    )
+    dataset = open_dataset(data, old.classes, partial_labels=True, training=True)
+    photos = load_photos(dataset, random, reading, is_update=True)
 
     def update(pieces: list[Piece], stretch: Progress) -> Model:
         if isinstance(old, BoostedModel):
             return update_boosted(old, pieces, random, stretch)
         with naming(model):
-            return update_paper(old, pieces, random, stretch)
+            return _without_unseen(update_paper(old, pieces, random, stretch))
 
     return _after_a_trial(update, photos, random, training)
+
+
+def _without_unseen(model: TextureModel) -> TextureModel:
+    """A class with no samples has only its prior, which would win wherever a pixel is unusual.
+
+    It gets the tables of a class that was seen, and a bias that keeps it just behind that one.
+    """
+    if model.training is None or (seen := model.training.counts.any(axis=(0, 1))).all():
+        return model
+    mended = copy.copy(model)
+    mended.tables = np.where(seen, model.tables, model.tables[..., [seen.argmax()]])
+    one_fern = np.abs(model.weights[:, None, None] * mended.tables).max()
+    mended.bias = np.where(seen, model.bias, -one_fern)
+    return mended
 
 
 def _after_a_trial(

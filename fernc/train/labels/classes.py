@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,11 +13,12 @@ from fernc.model.limits import MAX_CLASSES
 UNLABELLED = 255
 # LabelMe's name for what is unlabelled. Its class lists start with it.
 IGNORE = "__ignore__"
+BACKGROUND = "background"
 CLASSES_FILE = "classes.txt"
+MAX_LIST_BYTES = 2**20
 
 Colour = tuple[int, int, int]
 
-_MAX_BYTES = 2**20
 # `road #804080`, `road 128 64 128`, `road,128,64,128`, and CVAT's `road:128,64,128::`.
 _WITH_COLOUR = re.compile(
     r"(.*?\S)[\s,:;]+(?:#([0-9a-fA-F]{6})|(\d{1,3})[\s,;]+(\d{1,3})[\s,;]+(\d{1,3}))[,:]*"
@@ -27,8 +28,11 @@ _CVAT_HEADER = "# label:color_rgb"
 
 @dataclass(frozen=True)
 class ClassList:
+    """`is_exported` if a tool wrote it: then it lists a whole project, and is never miscounted."""
+
     names: list[str]
     colours: list[Colour] = field(default_factory=list)
+    is_exported: bool = False
 
     @classmethod
     def of(cls, names: Sequence[str]) -> "ClassList":
@@ -45,17 +49,17 @@ def class_file_of(folder: Path) -> Path | None:
     return next(filter(Path.is_file, files), None)
 
 
-def read_classes(path: PathName) -> ClassList:
+def read_classes(path: PathName, most: int = MAX_CLASSES) -> ClassList:
     with located(path):
-        return parse_classes(read_text(path, _MAX_BYTES))
+        return parse_classes(read_text(path, MAX_LIST_BYTES), most)
 
 
-def parse_classes(text: str) -> ClassList:
+def parse_classes(text: str, most: int = MAX_CLASSES) -> ClassList:
     lines = [line.strip() for line in re.split("[\r\n]", text)]
     lines = [line for line in lines if line and not line.startswith((_CVAT_HEADER, IGNORE))]
-    if not 2 <= len(lines) <= MAX_CLASSES:
+    if not 2 <= len(lines) <= most:
         raise FerncError(
-            f"found {len(lines)} class names, expected 2 to {MAX_CLASSES}",
+            f"found {len(lines)} class names, expected 2 to {most}",
             "the file has one name a line",
         )
     found = [
@@ -76,5 +80,16 @@ def tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
+def is_background(name: str) -> bool:
+    return name.casefold().strip("_") == BACKGROUND
+
+
 def index_of(name: str, classes: Sequence[str]) -> int | None:
-    return next((index for index, known in enumerate(classes) if tidy(known) == tidy(name)), None)
+    """Tools spell the background in several ways, and all are the one class."""
+    same = (index for index, known in enumerate(classes) if tidy(known) == tidy(name))
+    backgrounds = (index for index, known in enumerate(classes) if is_background(known))
+    return next(same, next(backgrounds, None) if is_background(name) else None)
+
+
+def background_first(names: Iterable[str]) -> list[str]:
+    return sorted(dict.fromkeys(names), key=lambda name: not is_background(name))

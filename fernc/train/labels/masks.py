@@ -1,43 +1,52 @@
 """Mask images. What a value or a colour means is settled once, for all of a folder's masks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from fernc.errors import FerncError
+from fernc.errors import FerncError, located
 from fernc.model.limits import MAX_CLASSES
 from fernc.reference.kernels import in_parallel
 from fernc.train.labels.classes import UNLABELLED, ClassList, Colour
+from fernc.train.labels.ilastik import is_strokes
+from fernc.train.labels.layout import Tool
+from fernc.train.labels.noise import denoised, is_noisy
 from fernc.train.labels.scribbles import is_scribbled
 from fernc.train.labels.shades import Shade, read_shades
+from fernc.train.labels.surveys import (
+    INDEX_GREYS,
+    Survey,
+    black_and_white,
+    check_one_scale,
+    survey_of,
+    without_noise,
+)
+from fernc.train.labels.voc import VOC_CLASSES, VOC_INDICES, VOID
 from fernc_runtime.bundle import Pixels
 
 _BLACK = (0, 0, 0)
-_INDEX_GREYS = {*range(MAX_CLASSES), UNLABELLED}
-
-
-class _Survey(NamedTuple):
-    """One mask's shades."""
-
-    path: Path
-    main: set[Shade]
-    blends: set[Shade]
-    solid: set[Shade]
 
 
 @dataclass(frozen=True)
 class Legend:
-    """`label` gives a shade's class, or None if it has none. `classes` are names made up here."""
+    """`label` gives a shade's class, or None if it has none. `classes` are names made up here.
+
+    `used` are the classes that the masks hold. Noisy masks are rounded to `true_colours`.
+    """
 
     description: str
     label: Callable[[Shade], int | None]
     classes: list[str] | None = None
+    used: set[int] = field(default_factory=set)
+    true_colours: Sequence[Colour] = ()
 
     def read(self, path: Path) -> Pixels:
         mask = read_shades(path)
+        if self.true_colours and is_noisy(mask):
+            with located(path):
+                mask = denoised(mask, self.true_colours)
         table = np.zeros(max(mask.shades) + 1, np.uint8)
         for code, shade in mask.shades.items():
             label = self.label(shade)
@@ -54,42 +63,96 @@ class Legend:
 INDICES = Legend(
     "class indices, with 255 unlabelled", lambda shade: shade.grey if shade.colour else UNLABELLED
 )
+FROM_ONE = Legend(
+    "classes counted from 1, with 0 unlabelled",
+    lambda shade: shade.grey - 1 if shade.grey and shade.grey != UNLABELLED else UNLABELLED,
+)
 
 
-def legend_of(paths: Sequence[Path], classes: ClassList | None, *, partial: bool) -> Legend:
+def legend_of(
+    paths: Sequence[Path], classes: ClassList | None, *, partial: bool, tool: Tool | None = None
+) -> Legend:
     """`partial` masks may leave a class out, so two shades need not be two classes."""
-    surveys = list(in_parallel(_survey, paths))
+    surveys = list(in_parallel(survey_of, paths))
+    is_studio = any(map(is_scribbled, paths))
+    if not is_studio and not (classes and classes.colours):
+        check_one_scale(surveys)
+    surveys, colours = without_noise(surveys, classes.colours if classes else [*VOC_INDICES])
+    legend = _counted_from_one(surveys, classes, tool, is_studio) or _legend(
+        surveys, classes, partial, tool, is_studio
+    )
+    labels = {legend.label(shade) for survey in surveys for shade in survey.main}
+    used = {label for label in labels if label is not None} - {UNLABELLED}
+    return replace(legend, used=used, true_colours=colours)
+
+
+def _counted_from_one(
+    surveys: list[Survey], classes: ClassList | None, tool: Tool | None, is_studio: bool
+) -> Legend | None:
+    """Either ilastik named the files, or their values are a list's, all one too high."""
+    greys = {grey for survey in surveys for grey in survey.greys}
+    if tool == "ilastik":
+        if greys <= set(range(MAX_CLASSES + 1)):
+            return FROM_ONE
+        if any(is_strokes(survey.path) for survey in surveys):
+            raise FerncError(
+                f"{surveys[0].path.parent}: ilastik's strokes hold more than label numbers",
+                "export them again, without Renormalize",
+            )
+    if is_studio or not classes or classes.colours or classes.is_exported:
+        return None
+    last = len(classes.names)
+    return FROM_ONE if {last} < greys <= {*range(1, last + 1), UNLABELLED} else None
+
+
+def _legend(
+    surveys: list[Survey],
+    classes: ClassList | None,
+    partial: bool,
+    tool: Tool | None,
+    is_studio: bool,
+) -> Legend:
+    first = surveys[0].path
     shades = {shade for survey in surveys for shade in survey.main}
     blends = {shade for survey in surveys for shade in survey.blends}
     opaque = {shade for shade in shades if shade.colour}
     colours = sorted({shade.colour for shade in shades if shade.colour})
     two_classes = classes is None or len(classes.names) == 2
-    may_be_two_shades = two_classes and not any(map(is_scribbled, paths))
+    may_be_two_shades = two_classes and not is_studio
+    indices = INDEX_GREYS | set(range(len(classes.names) if classes else 0))
     listed = _numbered(classes.colours if classes else [])
 
+    if classes and (shared := [c for c in colours if classes.colours.count(c) > 1]):
+        raise FerncError(
+            f"{first.parent}: the class list gives the colour {_hex(shared[0])} to two classes",
+            "give each class a colour of its own, and export the masks again",
+        )
     if listed and set(colours) <= listed.keys():
         return _by_colour("the class list's colours", listed)
     if may_be_two_shades and (legend := _two_shades(surveys, opaque, shades != opaque)):
         if partial:
             raise FerncError(
-                f"{paths[0]}: could mean {legend.description}, or strokes of just one class",
+                f"{first}: could mean {legend.description}, or strokes of just one class",
                 "save the masks as class indices, with 1 for class 1 and 255 for unlabelled; "
                 "strokes of class 0 alone need one pixel of class 1",
             )
         return legend
-    if {shade.grey for shade in opaque} <= _INDEX_GREYS and _distinct(opaque):
+    if {shade.grey for shade in opaque} <= indices and _distinct(opaque):
         return Legend(INDICES.description + _doubts(surveys), INDICES.label)
     if listed:
-        return _by_colour("the class list's colours", listed)
+        return _by_colour("the class list's colours", {VOID: UNLABELLED} | listed)
     if _one_palette(shades | blends) and not _reordered(opaque):
         return Legend("palette indices", lambda shade: shade.entry)
-    return _guessed_from_colours(paths[0].parent, colours, classes)
+    has_voc_names = classes is None or set(classes.names) <= set(VOC_CLASSES)
+    if tool == "voc" and has_voc_names and set(colours) <= VOC_INDICES.keys():
+        return _BY_VOC_COLOUR
+    return _guessed_from_colours(first.parent, colours, classes)
 
 
-def _two_shades(surveys: list[_Survey], opaque: set[Shade], has_transparent: bool) -> Legend | None:
+def _two_shades(surveys: list[Survey], opaque: set[Shade], has_transparent: bool) -> Legend | None:
     if has_transparent and len({shade.colour for shade in opaque}) == 1:
         return Legend("transparent for class 0", lambda shade: int(shade.colour is not None))
-    if not (_distinct(opaque) and _black_and_white(surveys)):
+    if not (_distinct(opaque) and black_and_white(surveys)):
         return None
     if _one_palette(opaque) and _reordered(opaque):
         raise FerncError(
@@ -99,9 +162,9 @@ def _two_shades(surveys: list[_Survey], opaque: set[Shade], has_transparent: boo
     return Legend("black for class 0 and white for class 1", _by_brightness)
 
 
-def _doubts(surveys: list[_Survey]) -> str:
+def _doubts(surveys: list[Survey]) -> str:
     """Names a mask that its author may have meant as black and white."""
-    plain = (s.path for s in surveys if {shade.grey for shade in s.main} == {0, UNLABELLED})
+    plain = (s.path for s in surveys if s.greys == {0, UNLABELLED})
     doubtful = [path.name for path in plain if not is_scribbled(path)]
     return f" (also in {doubtful[0]}, which holds only 0 and 255)" if doubtful else ""
 
@@ -113,10 +176,10 @@ def _reordered(shades: set[Shade]) -> bool:
 
 
 def _guessed_from_colours(folder: Path, colours: list[Colour], classes: ClassList | None) -> Legend:
-    if set(colours) <= _PASCAL_VOC.keys():
-        used = {_PASCAL_VOC[colour] for colour in colours} - {UNLABELLED}
+    if set(colours) <= VOC_INDICES.keys():
+        used = {VOC_INDICES[colour] for colour in colours} - {UNLABELLED}
         if max(used, default=0) < (len(classes.names) if classes else len(used)):
-            return _by_colour("PASCAL VOC colours", _PASCAL_VOC)
+            return _BY_VOC_COLOUR
     numbered = _numbered(colours)
     if len(colours) == 2 and _BLACK in colours and (classes is None or len(classes.names) == 2):
         return _by_colour(f"black for class 0 and {_hex(colours[1])} for class 1", numbered)
@@ -141,15 +204,6 @@ def _by_brightness(shade: Shade) -> int:
     return int(sum(shade.colour) > 3 * 127) if shade.colour else UNLABELLED
 
 
-def _black_and_white(surveys: list[_Survey]) -> bool:
-    """Soft edges and JPEG noise add many greys that are no class's index, but fill no area."""
-    greys = {shade.grey for s in surveys for shade in s.main | s.blends if shade.colour}
-    if not {0, 255} <= greys or None in greys:
-        return False
-    middling = [shade for s in surveys for shade in s.solid if 32 < (shade.grey or 0) < 223]
-    return greys == {0, 255} or (len(greys - _INDEX_GREYS) > 2 and not middling)
-
-
 def _distinct(shades: set[Shade]) -> bool:
     """False for a palette that shows two of its entries in one colour."""
     return not _one_palette(shades) or len({shade.colour for shade in shades}) == len(shades)
@@ -161,13 +215,6 @@ def _one_palette(shades: set[Shade]) -> bool:
     return None not in entries and len(set(entries)) == len(entries)
 
 
-def _survey(path: Path) -> _Survey:
-    mask = read_shades(path)
-    blends = {shade for code, shade in mask.shades.items() if mask.is_blend(code)}
-    solid = {mask.shades[code] for code in mask.solid}
-    return _Survey(path, set(mask.shades.values()) - blends, blends, solid)
-
-
 def _numbered(colours: Sequence[Colour]) -> dict[Colour, int]:
     return {colour: index for index, colour in enumerate(colours)}
 
@@ -176,13 +223,4 @@ def _hex(colour: Colour) -> str:
     return f"#{bytes(colour).hex()}"
 
 
-def _pascal_voc_colour(index: int) -> Colour:
-    """The index's bits are dealt out to the three channels, from their top bits down."""
-    red, green, blue = (
-        sum((index >> (3 * turn + channel) & 1) << (7 - turn) for turn in range(3))
-        for channel in range(3)
-    )
-    return red, green, blue
-
-
-_PASCAL_VOC = {_pascal_voc_colour(index): index for index in (*range(MAX_CLASSES), UNLABELLED)}
+_BY_VOC_COLOUR = _by_colour("PASCAL VOC colours", VOC_INDICES)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from fernc.images import opened
+from fernc.train.labels.shades import opened_mask
 from fernc_runtime.bundle import Pixels
 
 _KEY, _VALUE = "fernc", "class indices"
@@ -24,11 +24,11 @@ def encode_scribbles(mask: Pixels) -> bytes:
 
 
 def is_scribbled(mask: Path) -> bool:
-    with opened(mask) as image:
+    with opened_mask(mask) as image:
         return bool(image.info.get(_KEY) == _VALUE)
 
 
 def read_scribbles(mask: Path) -> Pixels | None:
     """Faster than reading a mask of any kind. None if it is not as the studio left it."""
-    with opened(mask) as image:
+    with opened_mask(mask) as image:
         return np.array(image) if image.mode == "L" and image.info.get(_KEY) == _VALUE else None
