@@ -8,6 +8,7 @@ import typer
 
 from fernc.cli import bundles, checks, evaluation, models, training
 from fernc.cli.output import BAD_INPUT, say
+from fernc.cli.reporting import ReportingCommand
 from fernc.errors import FerncError
 from fernc.version import __version__
 
@@ -34,7 +35,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "inspect": bundles.inspect,
 }
 for name, command in COMMANDS.items():
-    app.command(name)(command)
+    app.command(name, cls=ReportingCommand)(command)
 
 
 def _show_version(asked: bool) -> None:

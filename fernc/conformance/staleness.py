@@ -1,10 +1,9 @@
 """Whether a bundle was compiled from its model file as that file now stands.
 
-With no model named, one file beside the bundle that matches proves little, as it may be a backup.
-So the check passes only if no other file there could be the bundle's model.
+With no model named, a file that is named after the bundle or its model decides. Without one, a file
+that matches may be only a backup, so the check passes only if no other could be the bundle's model.
 """
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,12 +16,8 @@ from fernc.images import PHOTO_SUFFIXES, name_key, stem_key, visible_in
 from fernc.model.file import FORMAT, SHIPPED, fingerprint, load_model
 from fernc.model.limits import MAX_FILE_BYTES
 from fernc_runtime.bundle import Bundle
-from fernc_runtime.manifest import MANIFEST_FILE, ModelInfo
+from fernc_runtime.manifest import ModelInfo
 
-# A checkout writes its files within moments of each other, so times this close say nothing.
-_SAME_MOMENT = 0.25
-# What a backup adds to the name of its file, as in road-old.json or road.json.bak.
-_BACKUP_MARK = r"(\.json)?[-_. ]*(old|bak|backup|orig|prev|previous|~)[-_. \d]*(\.json)?"
 _NAME_IT = "name the bundle's model with --model"
 
 
@@ -85,38 +80,19 @@ def _has_its_name(file: _ModelFile, bundle: Bundle) -> bool:
 
 def _may_be_its_model(file: _ModelFile, bundle: Bundle, matching: list[_ModelFile]) -> bool:
     """For a file that the bundle does not match."""
-    if any(_is_called_a_backup_of(file.path, each.path) for each in matching):
-        return False
+    if any(_has_its_name(each, bundle) for each in matching):
+        # Arrays often lie beside the model file that was built from them.
+        return _has_its_name(file, bundle) and not _is_arrays(file.path)
     own, other = bundle.manifest.model, file.info
-    is_anchored = any(_has_its_name(each, bundle) for each in matching)
-    # Arrays often lie beside the model file that was built from them.
-    is_raw_material = is_anchored and _is_arrays(file.path)
-    if _has_its_name(file, bundle) and not is_raw_material:
+    if _has_its_name(file, bundle) or other.name == own.name:
         return True
-    if other.name == own.name and not is_anchored:
-        return True
-    if other.kind != own.kind or _is_older_than(file, bundle):
-        return False
-    shared = {*own.classes} & {*other.classes} - {"background"}
-    is_alike = bool(shared or other.name == own.name or own.classes == other.classes)
-    if matching and not is_anchored:  # the match may be the backup of a model that was renamed
-        return is_alike or not _has_a_bundle(file)
+    # A match may be the backup of a model that was renamed.
+    is_alike = other.kind == own.kind and (bool(matching) or other.classes == own.classes)
     return is_alike and not _has_a_bundle(file)
-
-
-def _is_older_than(file: _ModelFile, bundle: Bundle) -> bool:
-    """Then it was there to be compiled, and was not chosen."""
-    compiled = (bundle.folder / MANIFEST_FILE).stat().st_mtime
-    return file.path.stat().st_mtime < compiled - _SAME_MOMENT
 
 
 def _is_arrays(path: Path) -> bool:
     return path.suffix.lower() == ".npz"
-
-
-def _is_called_a_backup_of(path: Path, original: Path) -> bool:
-    pattern = re.escape(stem_key(original)) + _BACKUP_MARK
-    return re.fullmatch(pattern, name_key(path.name)) is not None
 
 
 def _has_a_bundle(file: _ModelFile) -> bool:

@@ -11,8 +11,10 @@ from fernc.conformance.comparer import Comparer
 from fernc.conformance.every_leaf import leaf_images
 from fernc.conformance.goldens import Golden, read_goldens
 from fernc.conformance.outcome import BUNDLE, Check, Verification
+from fernc.conformance.packs import pack_faults
 from fernc.conformance.report import verify_reports
 from fernc.conformance.staleness import check_model
+from fernc.conformance.tables import table_faults
 from fernc.conformance.timing import check_timing
 from fernc.files import PathName
 from fernc.images import check_size, read_photo, resized, some_photos_in
@@ -54,6 +56,7 @@ def verify(
         try:
             with ExitStack() as stack:
                 comparer = Comparer(opened, with_pictures=html is not None)
+                outcome.checks += _proofs(opened, comparer.model, is_edited=bool(edits))
                 for name in backends:
                     comparer.players[name] = stack.enter_context(closing(open_player(opened, name)))
                     outcome.renderers[name] = comparer.players[name].renderer
@@ -70,6 +73,15 @@ def verify(
             ]
         write_reports(outcome)
     return outcome
+
+
+def _proofs(bundle: Bundle, model: IntegerModel, *, is_edited: bool) -> Iterator[Check]:
+    yield Check(BUNDLE, "tables", "\n".join(table_faults(bundle, model)))
+    if is_edited:
+        yield Check(BUNDLE, "packs", skipped="the files that they are held to were edited")
+        return
+    for platform, fault in pack_faults(bundle):
+        yield Check(BUNDLE, f"{platform} pack", fault)
 
 
 def _on_images(

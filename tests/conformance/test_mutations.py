@@ -97,3 +97,11 @@ def test_an_integer_model_of_the_wrong_shape_is_not_evaluated(bundle):
     model = next(quantisations(random_model()))
     tamper(bundle, "integer-model.msgpack", encode(replace(model, votes=model.votes[:, :3])))
     assert "integer-model.msgpack: is damaged: $.tables[0]: found 3 rows" in failures_of(bundle)
+
+
+@pytest.mark.parametrize("platform", ["web", "android", "ios"])
+def test_an_empty_pack_fails_on_any_back_end(bundle, platform):
+    (pack,) = (bundle / platform).rglob("*.fernc")
+    tamper(bundle, pack.relative_to(bundle).as_posix(), b"")
+    (failure,) = fernc.verify(bundle, backend="cpu").failures
+    assert failure.name == f"{platform} pack"

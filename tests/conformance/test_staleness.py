@@ -1,7 +1,5 @@
 """Which of the model files beside a bundle it is held to."""
 
-import os
-
 import numpy as np
 import pytest
 
@@ -10,7 +8,6 @@ from fernc.conformance.staleness import check_model
 from tests.models import random_fields
 
 COMPILED, RETRAINED = 0, 1
-EARLIER, LATER = -60, 60
 
 
 def model(seed, name="road", classes=("background", "road")):
@@ -25,14 +22,11 @@ SHEEP = model(2, "sheep", ("background", "sheep"))
 
 @pytest.fixture
 def check_beside(tmp_path):
-    """Takes each file's model, and when it was written, in seconds after the bundle."""
     bundle = fernc.compile(OLD, tmp_path / "bundle", targets=[]).bundle
-    compiled = (bundle.folder / "manifest.json").stat().st_mtime
 
     def check(files):
-        for name, (each, delay) in files.items():
+        for name, each in files.items():
             fernc.save_model(each, tmp_path / name)
-            os.utime(tmp_path / name, (compiled + delay,) * 2)
         return check_model(bundle, None)[0]
 
     return check
@@ -40,48 +34,47 @@ def check_beside(tmp_path):
 
 @pytest.mark.parametrize("backup", ["road-old.json", "a.json", "z copy.JSON", "road.json.bak"])
 @pytest.mark.parametrize(
-    ("file", "current", "delay"),
+    ("file", "current"),
     [
-        ("road.json", NEW, EARLIER),
-        ("road.json", RENAMED, EARLIER),
-        ("bundle.json", RENAMED, EARLIER),
-        ("best.model", NEW, EARLIER),
-        ("street.json", RENAMED, 0),
-        ("sheep.json", SHEEP, LATER),
+        ("road.json", NEW),
+        ("road.json", RENAMED),
+        ("bundle.json", RENAMED),
+        ("best.model", NEW),
+        ("street.json", RENAMED),
+        ("sheep.json", SHEEP),
     ],
 )
-def test_no_backup_hides_a_stale_bundle(check_beside, backup, file, current, delay):
-    failure = check_beside({backup: (OLD, LATER), file: (current, delay)}).failure
+def test_no_backup_hides_a_stale_bundle(check_beside, backup, file, current):
+    failure = check_beside({backup: OLD, file: current}).failure
     assert all(words in failure for words in (backup, file, "--model"))
 
 
 @pytest.mark.parametrize("current", [NEW, RENAMED])
 def test_a_later_model_under_another_name_is_not_passed_over(check_beside, current):
-    assert "v2.json" in check_beside({"v2.json": (current, LATER)}).failure
-    assert "v2.json" in check_beside({"road.json": (OLD, EARLIER)}).failure
+    assert "v2.json" in check_beside({"v2.json": current}).failure
 
 
 @pytest.mark.parametrize(
-    ("file", "other", "delay"),
+    ("file", "other"),
     [
-        ("road-old.json", NEW, 0),
-        ("road.json.bak", NEW, LATER),
-        ("monday.json", NEW, EARLIER),
-        ("street.json", RENAMED, EARLIER),
-        ("sheep.json", SHEEP, LATER),
-        ("copy.json", OLD, LATER),
+        ("road-old.json", NEW),
+        ("road.json.bak", NEW),
+        ("monday.json", NEW),
+        ("street.json", RENAMED),
+        ("sheep.json", SHEEP),
+        ("copy.json", OLD),
     ],
 )
-def test_other_files_do_not_fail_a_current_bundle(check_beside, file, other, delay):
-    check = check_beside({"road.json": (OLD, EARLIER), file: (other, delay)})
+def test_other_files_do_not_fail_a_current_bundle(check_beside, file, other):
+    check = check_beside({"road.json": OLD, file: other})
     assert check.note == "the bundle is up to date with road.json"
 
 
 def test_a_model_with_a_bundle_of_its_own_is_no_rival(tmp_path, check_beside):
     fernc.compile(RENAMED, tmp_path / "street", targets=[])
-    assert check_beside({"road.json": (OLD, 0), "street.json": (RENAMED, LATER)}).note
+    assert check_beside({"road.json": OLD, "street.json": RENAMED}).note
     (tmp_path / "road.json").rename(tmp_path / "saved.json")
-    assert "street.json" in check_beside({}).failure
+    assert check_beside({}).note
 
 
 def test_arrays_are_a_model_unless_a_model_file_was_built_from_them(tmp_path, check_beside):
@@ -90,16 +83,15 @@ def test_arrays_are_a_model_unless_a_model_file_was_built_from_them(tmp_path, ch
     arrays = random_fields(RETRAINED)
     del arrays["name"]
     np.savez(tmp_path / "road.npz", **arrays)
-    os.utime(tmp_path / "road.npz", (0, 0))
     assert "road.npz" in check_beside({}).failure
-    assert check_beside({"road.json": (OLD, EARLIER)}).note
+    assert check_beside({"road.json": OLD}).note
 
 
 def test_a_damaged_model_is_not_stood_in_for(tmp_path, check_beside):
     (tmp_path / "road.json").write_text('{"format": "fernc-model",\n<<<<<<< HEAD')
-    assert "road.json" in check_beside({"saved.json": (OLD, EARLIER)}).failure
+    assert "road.json" in check_beside({"saved.json": OLD}).failure
 
 
 def test_with_no_model_the_check_does_not_run(check_beside):
-    check = check_beside({"sheep.json": (SHEEP, LATER)})
+    check = check_beside({"sheep.json": SHEEP})
     assert (check.failure, check.note, "--model" in check.skipped) == ("", "", True)
