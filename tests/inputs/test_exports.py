@@ -279,6 +279,16 @@ def test_masks_are_never_taken_for_crops(tmp_path, files, message):
     refused(write(tmp_path, {"raw/a.png": CLEAN} | files), message)
 
 
+def test_a_busy_jpeg_mask_is_a_mask_and_a_clear_sky_is_a_crop(tmp_path):
+    busy = np.kron(
+        np.random.default_rng(0).integers(0, 2, (4, 4), np.uint8), np.ones((24, 32), np.uint8)
+    )
+    write(tmp_path, {"a/1.png": CLEAN, "b/1.jpg": painted(busy, GAUDY)})
+    assert "crops" not in open_dataset(tmp_path).reading
+    sky = np.uint8([120, 160, 220] + np.indices((96, 128, 3))[0] // 8)
+    assert "crops" in open_dataset(write(tmp_path, {"b/1.jpg": sky})).reading
+
+
 def test_did_you_mean_names_a_folder_that_has_photos(tmp_path):
     files = {"day/a.png": CLEAN, "day/a.mask.png": PLAIN, "masks/b.png": PLAIN}
     refused(write(tmp_path, files), r"did you mean .*day\?")

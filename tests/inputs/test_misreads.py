@@ -60,6 +60,8 @@ def test_jpeg_noise_makes_no_class(tmp_path, colours, quality, listed):
     photo, truth = coloured(quality, 3)
     write(tmp_path, {"a.png": photo})
     painted(truth, colours).save(tmp_path / "a_mask.jpg", quality=quality)
+    if quality == 95 and colours is not GREYS:
+        Image.open(tmp_path / "a_mask.jpg").copy().save(tmp_path / "a_mask.jpg", "PNG")
     if listed:
         lines = (f"{name} #{bytes(colours[n]).hex()}\n" for n, name in enumerate(NAMES))
         write(tmp_path, {"classes.txt": "".join(lines)})

@@ -11,7 +11,8 @@ from fernc_runtime.bundle import Pixels
 
 _SIDE = 256
 _LEVELS = 4
-_ALIKE = 0.2
+# On real photos, strokes differed from what is round them by up to 0.34, and regions by over 0.5.
+_ALIKE = 0.4
 
 
 def lead(photo: Pixels, mask: Pixels, other: Pixels) -> float:

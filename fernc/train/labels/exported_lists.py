@@ -18,6 +18,8 @@ from fernc.train.labels.classes import (
 )
 from fernc.train.labels.voc import VOID, voc_colour
 
+_VALUE = "pixel value"
+_BYTES = set(map(str, range(256)))
 _LABELMAP_LINE = re.compile(r"(.+?):(?:(\d{1,3}), ?(\d{1,3}), ?(\d{1,3}))?(?::[^:]*:[^:]*)?")
 
 
@@ -42,19 +44,22 @@ def _labelmap(text: str) -> ClassList:
 
 def _pixel_values(text: str) -> ClassList:
     """Roboflow's `Pixel Value, Class`, which a spreadsheet may have saved with other commas."""
-    separator = next(iter(re.findall(r"(?m)^\W*\d+\"? *([,;\t])", text)), ",")
-    rows = csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
+    lines = text.splitlines()
+    start = next((n for n, line in enumerate(lines) if _VALUE in line.casefold()), None)
+    if start is None:
+        raise FerncError("has no columns Pixel Value and Class, as an export of masks has")
+    separator = max(",;\t", key=lines[start].count)
+    rows = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+    header = [cell.strip().casefold() for cell in next(rows)]
     names: dict[int, str] = {}
-    for number, row in enumerate(rows, 1):
-        value, *name = [cell.strip() for cell in row if cell.strip()] or [""]
-        if (
-            re.fullmatch("[0-9]{1,3}", value)
-            and int(value) < 256
-            and name
-            and int(value) not in names
-        ):
-            names[int(value)] = f"{separator} ".join(name)
-        elif value and (names or value.isdigit()):
+    for number, row in enumerate(rows, start + 2):
+        # The last column takes the rest of the line, since a name may hold a comma.
+        last = f"{separator} ".join(filter(None, row[len(header) - 1 :]))
+        cells = dict(zip(header, map(str.strip, [*row[: len(header) - 1], last]), strict=False))
+        value, name = cells.get(_VALUE, ""), cells.get("class")
+        if name and value in _BYTES and int(value) not in names:
+            names[int(value)] = name
+        elif any(cells.values()):
             raise FerncError(f"line {number}: expected a new value from 0 to 255, and a class")
     values = sorted(names)
     greys = [] if values == list(range(len(values))) else [(v, v, v) for v in values]

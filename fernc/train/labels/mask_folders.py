@@ -6,17 +6,21 @@ from pathlib import Path
 import numpy as np
 
 from fernc.errors import FerncError
+from fernc.model.limits import MAX_CLASSES
 from fernc.train.labels.ilastik import is_named_by_ilastik
 from fernc.train.labels.layout import Keyed, role_of
+from fernc.train.labels.noise import NOISE
 from fernc.train.labels.pairing import MASK_SUFFIXES, keyed_files, masks_by_key
 from fernc.train.labels.shades import ARRAY_SUFFIX, OPAQUE, flat_in, opened_mask, packed
 
 _SAMPLES = 6
 _SAYS_LABELS = re.compile("mask|label|truth|annot|seg|(?<![a-z])gt(?![a-z])", re.IGNORECASE)
-# A mask is mostly flat, even after JPEG, and a few colours cover it.
-_FLAT_SHARE = 0.6
+# Even after JPEG, much of a mask is flat, and most of it is in or near a few colours.
+_FLAT_SHARE = 0.3
 _MAIN_COLOURS = 32
-_MAIN_SHARE = 0.85
+_MAIN_SHARE = 0.5
+_NEAR_SHARE = 0.8
+_PLAIN_COLOURS = 8
 
 
 def mask_folder_for(name: str, photos: Keyed, folders: list[Path], *, deep: bool) -> Path | None:
@@ -63,24 +67,30 @@ def _are_masks(paths: list[Path], may_be_cut_outs: bool = False) -> bool:
         if path.suffix.lower() == ARRAY_SUFFIX or is_named_by_ilastik(path):
             return True
         with opened_mask(path) as image:
-            is_cut_out = image.has_transparency_data
-            is_plain = len(image.getbands()) == 1 and not is_cut_out
-            pixels = np.asarray(image) if is_plain else packed(image)
-        shown = pixels[::2, ::2]
-        if is_cut_out:
-            if may_be_cut_outs and (pixels >> 24 < OPAQUE).any():
-                return True
-            pixels, shown = np.where(pixels >> 24, pixels, 0), shown[shown >> 24 >= OPAQUE]
-        counts = np.sort(np.unique(shown, return_counts=True)[1])[::-1]
-        is_flat = flat_in(pixels).sum() >= _FLAT_SHARE * pixels[1:, 1:].size
-        if not is_flat or counts[:_MAIN_COLOURS].sum() < _MAIN_SHARE * counts.sum():
+            pixels = packed(image)
+        is_shown = pixels >> 24 >= OPAQUE
+        if may_be_cut_outs and not is_shown.all():
+            return True
+        colours, counts = np.unique(pixels[is_shown], return_counts=True)
+        channels = colours.view(np.uint8).reshape(-1, 4)[:, :3].astype(np.int16)
+        is_flat = flat_in(pixels * is_shown).sum() >= _FLAT_SHARE * pixels[1:, 1:].size
+        if not (is_flat and _has_main_colours(channels, counts)):
             return False
-        has_regions |= pixels.min() < pixels.max() and _has_steps(pixels, len(counts))
+        has_regions |= _has_regions(channels) or (len(colours) == 1 and not is_shown.all())
     return has_regions
 
 
-def _has_steps(pixels: np.ndarray, colours: int) -> bool:
-    """A clear sky has flat bands as well, but many of them, and each close to the next."""
-    channels = pixels[..., None].view(np.uint8) if pixels.dtype == np.uint32 else pixels[..., None]
-    steps = (np.abs(np.diff(channels.astype(np.int32), axis=axis)) for axis in (0, 1))
-    return colours <= 8 or max(step.max(initial=0) for step in steps) > 8
+def _has_main_colours(colours: np.ndarray, counts: np.ndarray) -> bool:
+    main = np.argsort(counts)[-_MAIN_COLOURS:]
+    if counts[main].sum() < _MAIN_SHARE * counts.sum():
+        return False
+    is_near = (np.abs(colours[:, None] - colours[main]).max(axis=2) <= NOISE).any(axis=1)
+    return bool(counts[is_near].sum() >= _NEAR_SHARE * counts.sum())
+
+
+def _has_regions(colours: np.ndarray) -> bool:
+    """A clear sky is flat as well, but its many colours are alike, and are not class indices."""
+    if len(colours) <= _PLAIN_COLOURS:
+        return len(colours) > 1
+    are_indices = colours.max() < MAX_CLASSES and not np.ptp(colours, axis=1).any()
+    return bool(are_indices or np.ptp(colours, axis=0).max() > 2 * NOISE)

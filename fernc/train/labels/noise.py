@@ -12,25 +12,30 @@ from fernc.train.labels.classes import Colour
 from fernc.train.labels.shades import Shade, Shaded
 
 # Noise stays within this many levels of a channel, except at edges.
-_NOISE = 40
+NOISE = 40
 # Far from edges, JPEG only rounds a colour, by about this much.
 _ROUNDING = 6
 # Wider than a block of JPEG's colour channels, which may be flat and wrong.
 _WIDE = 19
 _NARROW = 7
 _LEAST_AREA = 16
+_CLOUD = 64
 _AS_PNG = "export the masks again as PNG, which keeps their values"
 
 
 def is_noisy(mask: Shaded) -> bool:
-    """A JPEG that was saved again as PNG still has flat blocks in nearly equal colours."""
-    if mask.is_jpeg or not any(map(mask.is_blend, mask.shades)):
+    """A JPEG that was saved again as PNG still has a cloud of colours round each true one.
+
+    Soft edges only add a line of colours between two true ones.
+    """
+    if mask.is_jpeg or len(mask.shades) <= 256:
         return mask.is_jpeg
-    shades = [mask.shades[code] for code in sorted(mask.solid)[:256]]
-    if not all(shade.colour and shade.entry is None for shade in mask.shades.values()):
+    if not all(shade.colour for shade in mask.shades.values()):
         return False
-    colours = [shade.colour for shade in shades if shade.colour and shade.grey is None]
-    return len(mask.shades) > 256 and any(_apart(*two) <= 2 for two in combinations(colours, 2))
+    table = _colours(mask).astype(np.int16)
+    colours = table[list(mask.shades)]
+    distances = (np.abs(colours - table[code]).max(axis=1) for code in sorted(mask.solid)[:256])
+    return any((each <= _ROUNDING).sum() > _CLOUD for each in distances)
 
 
 def flat_colours(mask: Shaded) -> Counter[Colour]:
@@ -43,16 +48,16 @@ def flat_colours(mask: Shaded) -> Counter[Colour]:
         return Counter({tuple(colours[c].tolist()): int(counts[c]) for c in np.flatnonzero(counts)})
 
     wide = [colour for colour, _ in areas(_WIDE, 0).most_common(256)]
-    if any(_apart(*two) <= _NOISE for two in combinations(wide, 2)):
+    if any(_apart(*two) <= NOISE for two in combinations(wide, 2)):
         raise FerncError("its classes' values are too close to tell from JPEG's noise", _AS_PNG)
-    return areas(_NARROW, _NOISE // 2)
+    return areas(_NARROW, NOISE // 2)
 
 
 def true_colours(areas: Counter[Colour], known: Sequence[Colour]) -> list[Colour]:
     """The commonest colour of each cluster, or the `known` one that JPEG rounded to it."""
     clusters: Counter[Colour] = Counter()
     for colour, area in areas.most_common(4096):
-        clusters[_nearest(colour, clusters, _NOISE)] += area
+        clusters[_nearest(colour, clusters, NOISE)] += area
     found = [colour for colour, area in clusters.items() if area >= _LEAST_AREA]
     if len(found) < 2 and len(areas) != 1:
         raise FerncError("JPEG's noise has left no two classes that can be told apart", _AS_PNG)
@@ -64,13 +69,13 @@ def denoised(mask: Shaded, colours: Sequence[Colour]) -> Shaded:
     """What is near none of the colours is a blend along an edge, and becomes transparent."""
     distances = np.abs(_colours(mask)[:, None].astype(np.int16) - np.array(colours)).max(axis=2)
     blend = len(colours)
-    nearest = np.where(distances.min(axis=1) <= _NOISE, distances.argmin(axis=1), blend)
+    nearest = np.where(distances.min(axis=1) <= NOISE, distances.argmin(axis=1), blend)
     codes = nearest.astype(np.uint16)[mask.codes]
 
     # A stark colour with no edge between two classes near it is a class too thin to be found.
     window = np.ones((2 * _NARROW + 1,) * 2, np.uint8)
     highest = cv2.dilate(np.where(codes == blend, np.uint16(0), codes), window)
-    is_stark = (distances.min(axis=1) > 2 * _NOISE)[mask.codes]
+    is_stark = (distances.min(axis=1) > 2 * NOISE)[mask.codes]
     if (lost := is_stark & (cv2.erode(codes, window) >= highest)).sum() >= _LEAST_AREA:
         y, x = np.unravel_index(lost.argmax(), lost.shape)
         raise FerncError(f"JPEG's noise hides which class is at ({x}, {y})", _AS_PNG)
