@@ -1,7 +1,7 @@
 # Each target sets up what it needs: system packages (on Debian and Ubuntu) and a virtual environment.
 BIN := .venv/bin
 
-.PHONY: demo test lint snapshots bench
+.PHONY: demo test test-platforms lint snapshots bench
 
 demo: .venv/installed
 	@scripts/system-packages run
@@ -10,6 +10,11 @@ demo: .venv/installed
 test: lint
 	@scripts/system-packages run test
 	$(BIN)/pytest -n auto --dist loadfile -q
+
+# The checks that need large downloads.
+test-platforms: .venv/installed
+	@scripts/system-packages run test
+	$(BIN)/pytest -m platforms -q
 
 lint: .venv/installed
 	$(BIN)/ruff check .
