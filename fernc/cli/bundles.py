@@ -35,7 +35,10 @@ def run(
     ] = None,
     keypoints: KeypointFile = None,
     scale: Annotated[
-        float | None, typer.Option(help="A keypoint's window over its size; told from the sizes.")
+        float | None,
+        typer.Option(
+            help="A keypoint's window over its size: by default 9 under 20 pixels, else 1."
+        ),
     ] = None,
 ) -> None:
     """Write each photo's labels, detections or descriptors, or a video's overlay."""

@@ -58,6 +58,7 @@ def summary(scores: "Scores") -> str:
 
 def _say_label_scores(scores: "Scores") -> None:
     say(summary(scores))
+    say(f"read the labels as {scores.reading}")
     say("\nrows are the true classes, and columns the pixels found as each")
     width = len(str(max(map(max, scores.confusion)))) + 2
     numbers = "".join(f"{index:>{width}}" for index in range(len(scores.classes)))

@@ -1,5 +1,6 @@
 """`eval`: a model's accuracy against ground truth."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +49,7 @@ def score_labels(model: OpenModel, data: Labelled, errors: PathName | None = Non
             write_picture(Path(errors, f"{name}.errors.png"), picture)
     if not matrix.any():
         raise FerncError(f"{dataset.place}: no mask has a labelled pixel")
-    return Scores.of(classes, matrix)
+    return replace(Scores.of(classes, matrix), reading=dataset.reading)
 
 
 def _wrong_pixels(photo: Pixels, truth: Pixels, labels: Pixels) -> Pixels:

@@ -25,6 +25,8 @@ class Scores:
     mean_iou: float
     iou: list[float | None]
     confusion: list[list[int]]
+    # How the labels were read, and from which split.
+    reading: str = ""
 
     @classmethod
     def of(cls, classes: Sequence[str], matrix: np.ndarray) -> "Scores":

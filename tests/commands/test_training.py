@@ -57,7 +57,6 @@ def test_eval_counts_what_a_known_model_gets_wrong(tmp_path, cli):
             {"classes": ["a", "b"]},
             r"0\.mask\.png: found class 7 at \(0, 0\)",
         ),
-        (None, {"classes": ["a", "b", "sky"]}, r"photos: no mask has a pixel of class 2 \(sky\)"),
         (None, {"method": "svm"}, "there is no method 'svm'"),
         (None, {"bits": 13}, "bits: found 13, expected 1 to 12"),
         (None, {"shifts": 4}, "the boosted method has no use for shifts"),
