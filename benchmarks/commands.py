@@ -8,7 +8,7 @@ import numpy as np
 
 import fernc
 from benchmarks.subjects import SUBJECTS, VGA, Bench, Row, Rows
-from fernc.reference.keypoint_input import as_rows
+from fernc.cpu.keypoint_input import as_rows
 
 _TRAINERS = {
     "train": "train_texture",

@@ -15,8 +15,8 @@ import cv2
 import numpy as np
 
 import fernc
+from fernc.cpu.keypoint_input import as_rows
 from fernc.model.file import SHIPPED
-from fernc.reference.keypoint_input import as_rows
 from fernc.scoring.descriptors import KEYPOINTS, Described, compared, grey_of, precision
 from fernc.scoring.sequences import sequences_in
 

@@ -11,7 +11,7 @@ import sys
 import cv2
 import numpy as np
 
-from fernc.images import read_photo
+from fernc.photos.images import read_photo
 from fernc.train.paper import norma
 from fernc.train.views import rotation
 

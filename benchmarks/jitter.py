@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import fernc
-from fernc.images import some_photos_in
+from fernc.photos.images import some_photos_in
 
 
 def main(frames: list[Path], still: int, bundle: str) -> None:

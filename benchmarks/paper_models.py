@@ -15,8 +15,8 @@ import time
 from pathlib import Path
 
 import fernc
-from fernc.images import read_photo, resized, write_png
 from fernc.jobs.measure import DEFAULT_SIZE
+from fernc.photos.images import read_photo, resized, write_png
 
 
 def output_of(*command: object) -> dict[str, object]:

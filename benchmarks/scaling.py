@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.frames import frame_ms
 from benchmarks.subjects import Bench, Cost, Row, Rows
 from fernc import save_model
-from fernc.images import write_png
+from fernc.photos.images import write_png
 from fernc.train.dataset import open_dataset
 from tests.models import random_model
 

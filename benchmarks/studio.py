@@ -12,7 +12,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from fernc import samples
 from fernc.backends.chromium import launch
-from fernc.images import read_photo, resized
+from fernc.photos.images import read_photo, resized
 from tests.studio.rig import await_photo, running_studio, scribble, until
 
 PHOTOS = [read_photo(path) for path in sorted(samples.MATERIALS.rglob("*.jpg"))]

@@ -15,7 +15,7 @@ import numpy as np
 
 import fernc
 from fernc import samples
-from fernc.images import read_photo, write_png
+from fernc.photos.images import read_photo, write_png
 from fernc.train.dataset import open_dataset
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import Size

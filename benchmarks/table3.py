@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import fernc
-from fernc.progress import Progress
+from fernc.base.progress import Progress
 from fernc.train.dataset import open_dataset
 from fernc.train.paper.method import METHODS, Settings, train_paper
 from fernc.train.pieces import load_photos

@@ -15,8 +15,8 @@ import cv2
 import numpy as np
 
 import fernc
-from fernc.images import read_photo
-from fernc.reference.fitter import FOUND_WITHIN
+from fernc.cpu.fitter import FOUND_WITHIN
+from fernc.photos.images import read_photo
 from fernc.scoring.targets import visible_error
 
 Finder = Callable[[np.ndarray], tuple[np.ndarray | None, int]]

@@ -15,7 +15,7 @@ import onnxruntime
 from playwright.sync_api import sync_playwright
 
 from fernc.backends.chromium import launch, serving
-from fernc.reference.kernels import thread_count
+from fernc.cpu.kernels import thread_count
 from fernc_runtime.manifest import Size
 from fernc_runtime.playback import median_ms
 

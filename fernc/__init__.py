@@ -6,42 +6,42 @@ Names are imported on first use, so that `fernc --help` does not wait for numba.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from fernc.errors import FerncError as FerncError
+from fernc.base.errors import FerncError as FerncError
 from fernc.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from fernc.build import compile as compile
+    from fernc.bundles.build import compile as compile
     from fernc.conformance.compare import compare as compare
     from fernc.conformance.goldens import record as record
     from fernc.conformance.timing import record_timing as record_timing
     from fernc.conformance.verify import verify as verify
-    from fernc.descriptor import Descriptor as Descriptor
-    from fernc.detector import Detector as Detector
     from fernc.example import demo as demo
+    from fernc.inference.descriptor import Descriptor as Descriptor
+    from fernc.inference.detector import Detector as Detector
+    from fernc.inference.segmenter import Segmenter as Segmenter
     from fernc.jobs.batch import run as run
     from fernc.jobs.measure import bench as bench
     from fernc.jobs.measure import inspect as inspect
     from fernc.model.file import load_model as load_model
     from fernc.model.file import save_model as save_model
-    from fernc.model.texture import TextureModel as TextureModel
+    from fernc.model.paper import TextureModel as TextureModel
     from fernc.scoring.descriptors import evaluate_descriptor as evaluate_descriptor
     from fernc.scoring.labels import evaluate as evaluate
     from fernc.scoring.targets import evaluate_targets as evaluate_targets
     from fernc.scoring.verdict import score as score
-    from fernc.segmenter import Segmenter as Segmenter
     from fernc.train.descriptor.trainer import train_descriptor as train_descriptor
     from fernc.train.targets.trainer import train_target as train_target
     from fernc.train.texture import train_texture as train_texture
     from fernc.train.texture import update_texture as update_texture
 
 _HOMES = {
-    "Descriptor": "descriptor",
-    "Detector": "detector",
-    "Segmenter": "segmenter",
-    "TextureModel": "model.texture",
+    "Descriptor": "inference.descriptor",
+    "Detector": "inference.detector",
+    "Segmenter": "inference.segmenter",
+    "TextureModel": "model.paper",
     "bench": "jobs.measure",
     "compare": "conformance.compare",
-    "compile": "build",
+    "compile": "bundles.build",
     "demo": "example",
     "evaluate": "scoring.labels",
     "evaluate_descriptor": "scoring.descriptors",

@@ -8,17 +8,17 @@ import numpy as np
 
 from fernc import samples
 from fernc.backends import DEFAULT_BACKEND
-from fernc.build import Compiled, compile
-from fernc.bundle_folder import check_bundle_folder
+from fernc.base.files import PathName
+from fernc.base.outputs import OutputKind, check_model_outputs, write_side_picture
+from fernc.base.progress import Listener
+from fernc.bundles.build import Compiled, compile
+from fernc.bundles.folder import check_bundle_folder
 from fernc.conformance.outcome import Verification
 from fernc.conformance.verify import verify
-from fernc.files import PathName
+from fernc.inference.segmenter import Segmenter
 from fernc.jobs.measure import Timing, bench
 from fernc.model.file import load_model, model_file_of, save_model
-from fernc.model.texture import KIND
-from fernc.outputs import OutputKind, check_model_outputs, write_side_picture
-from fernc.progress import Listener
-from fernc.segmenter import Segmenter
+from fernc.model.paper import KIND
 from fernc.train.dataset import open_dataset
 from fernc.train.texture import train_texture
 from fernc_runtime.bundle import Bundle

@@ -4,15 +4,15 @@ import json
 
 import numpy as np
 
-from fernc.build import bundle_files
-from fernc.bundle_folder import write_bundle
+from fernc.bundles.build import bundle_files
+from fernc.bundles.folder import write_bundle
 from fernc.model.boosted import BoostedModel, Stage, score_channels
-from fernc.model.descriptor import BoxTests, DescriptorModel, Projection
-from fernc.model.keypoints import KeypointModel, Keypoints, Likelihoods, Shortlist
+from fernc.model.descriptor import DescriptorModel, IntegerDescriptorModel, Projection
+from fernc.model.keypoints import IntegerKeypointModel, KeypointModel, Likelihoods, Shortlist
+from fernc.model.paper import TextureModel
 from fernc.model.planes import STRIDES, Plane, feature_sources, scores_of
-from fernc.model.texture import TextureModel
 from fernc_runtime.bundle import Bundle
-from fernc_runtime.manifest import ModelInfo, View
+from fernc_runtime.manifest import Kind, ModelInfo, View
 
 SHIFTS = np.array([[0, 0], [7, -4], [-6, -5], [-1, 8], [3, 3], [-9, 0]])
 
@@ -80,8 +80,8 @@ def plain_labels(model, image):
 def bundle_of(folder, integer_model, profile, targets=()):
     """A bundle of one particular quantisation, under a profile that a test may have changed."""
     classes = [f"class {index}" for index in range(len(integer_model.bias))]
-    info = ModelInfo("test", "texture-ferns", classes, "0" * 64)
-    write_bundle(folder, bundle_files(integer_model, info, profile, [noise(9, 7)], targets))
+    info = ModelInfo("test", Kind.TEXTURE, classes, "0" * 64)
+    write_bundle(folder, bundle_files(integer_model, info, profile, targets))
     return Bundle.open(folder)
 
 
@@ -127,7 +127,7 @@ def random_keypoints(seed=0, points=37, ferns=5, depth=6, tests=64, dense=False)
         )
     lows, highs = (0, 0, 0, *[-127] * 4, 0), (2, 65536, 65536, *[128] * 4, 64)
     views = View("front", 0, 300, 200), View("back", 0, 90, 120)
-    found = Keypoints(
+    found = IntegerKeypointModel(
         views,
         random.integers(0, 64, (tests, 2)),
         random.integers(lows, highs, (points, 8)),
@@ -141,7 +141,7 @@ def random_descriptor(seed=0, form="binary", boxes=21, tests=64, length=12):
     random = np.random.default_rng(seed)
     roots = random.integers(0, 128, tests) if form == "roots" else None
     weights, bias = random.integers(-31, 32, (tests, length)), random.integers(-300, 300, length)
-    found = BoxTests(
+    found = IntegerDescriptorModel(
         random.integers((-60, -60, 1), (61, 61, 40), (boxes, 3)),
         random.integers((0, 0, -300), (boxes, boxes, 300), (tests, 3)),
         roots,

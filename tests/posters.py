@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 import fernc
-from fernc.reference.fitter import projected
+from fernc.cpu.fitter import projected
 
 NAMES = ["red poster", "blue <poster>"]
 INTRINSICS = (400.0, 400.0, 159.5, 119.5)

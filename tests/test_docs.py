@@ -15,7 +15,7 @@ from PIL import Image
 
 import fernc
 from fernc.cli import app
-from fernc.images import write_png
+from fernc.photos.images import write_png
 from tests.models import noise, plain_labels, random_model
 from tests.posters import frame, poster
 

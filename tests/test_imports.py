@@ -12,33 +12,27 @@ import pytest
 from fernc.model.kinds import FORMS, IntegerModel
 
 ROOT = Path(__file__).parents[1]
-LEAVES = {
-    *("errors", "files", "drafts", "outputs", "bundle_folder"),
-    *("boxes", "colours", "deep_photos", "photo_tags"),
-    *("images", "progress", "samples", "version"),
-}
+LEAVES = {"base", "samples", "version"}
 # Each part of fernc, and the parts that it builds on directly. It may import those below them too.
 BUILDS_ON = {
     **{leaf: LEAVES - {leaf} for leaf in LEAVES},
-    "model": LEAVES,
+    "portable": set(),
+    "photos": LEAVES,
+    "model": {"photos"},
     "reference": {"model"},
+    "cpu": {"model", "portable"},
     "compiler": {"model"},
-    "drawing": {"reference"},
-    "stored_models": {"reference"},
-    "train": {"drawing"},
-    "hosts": {"reference", "compiler"},
-    "build": {"hosts"},
-    "backends": {"hosts"},
-    "opened_bundle": {"backends"},
-    "segmenter": {"opened_bundle"},
-    "detector": {"opened_bundle"},
-    "descriptor": {"backends", "stored_models"},
-    "jobs": {"segmenter", "detector", "descriptor", "drawing"},
-    "scoring": {"descriptor", "train"},
+    "train": {"cpu"},
+    "hosts": {"portable", "compiler"},
+    "bundles": {"hosts", "reference", "cpu"},
+    "backends": {"hosts", "reference", "cpu"},
+    "inference": {"backends", "bundles"},
+    "jobs": {"inference"},
+    "scoring": {"inference", "train"},
     "conformance": {"jobs", "scoring"},
-    "studio": {"build", "train"},
-    "example": {"build", "conformance", "train"},
-    "cli": {"example", "scoring", "studio"},
+    "studio": {"bundles", "train"},
+    "example": {"conformance"},
+    "cli": {"example", "studio"},
 }
 PARTS = sorted({p.stem for p in (ROOT / "fernc").iterdir() if not p.name.startswith(("_", "py."))})
 
@@ -74,7 +68,7 @@ def test_the_runtime_imports_nothing_of_fernc():
 @pytest.mark.parametrize(("form", "integer"), list(zip(FORMS, get_args(IntegerModel), strict=True)))
 def test_a_form_of_model_has_its_module_in_each_layer(form, integer):
     assert form.__module__ == integer.__module__
-    wanted = {"reference": {"quantise", "evaluate", "reached_leaves"}, "compiler": {"lower"}}
+    wanted = {"cpu": {"quantise", "evaluate", "reached_leaves"}, "compiler.lowering": {"lower"}}
     for layer, names in wanted.items():
         module = __import__(form.__module__.replace(".model.", f".{layer}."), fromlist=["*"])
         assert names <= dict(inspect.getmembers(module, inspect.isfunction)).keys()

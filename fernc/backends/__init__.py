@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from fernc.errors import check_choice
+from fernc.base.errors import check_choice
 
 if TYPE_CHECKING:
     from fernc_runtime.bundle import Bundle

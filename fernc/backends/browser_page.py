@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from fernc.backends.chromium import launch, serving
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc_runtime.context import forked_error
 
 # Playwright's own process ends only once every forked child has, so closing cannot wait for it.

@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from fernc.errors import FerncError, check_choice
+from fernc.base.errors import FerncError, check_choice
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser, Playwright

@@ -2,11 +2,13 @@
 
 import sys
 
+from fernc.cpu.kernels import thread_count
+from fernc.cpu.models import evaluate, overlay, routine_output
 from fernc.model.integer_file import read_integer_model
-from fernc.reference.kernels import thread_count
-from fernc.reference.models import evaluate, overlay, routine_output
+from fernc.reference.smoothing import smoothed
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import FRAME, IMAGE, OVERLAY, RESULT
+from fernc_runtime.manifest import CONTINUES, FRAME, IMAGE, OVERLAY, RESULT, SMOOTHING
+from fernc_runtime.parameters import Parameters
 
 
 class CpuPlayer:
@@ -15,6 +17,7 @@ class CpuPlayer:
         self.renderer = f"CPU reference, {thread_count()} threads"
         self.max_texture_size = sys.maxsize
         self._model = read_integer_model(bundle)
+        self._parameters = Parameters(bundle.manifest.parameters)
         self._textures: dict[str, Pixels] = {}
         self._written: dict[str, Pixels] = {}
 
@@ -24,10 +27,21 @@ class CpuPlayer:
     def write(self, table: str, texels: Pixels) -> None:
         self._written[table] = texels
 
+    def set(self, parameter: str, value: int) -> None:
+        self._parameters.set(parameter, value)
+
+    def restart(self) -> None:
+        self._parameters.restart()
+
     def run(self, routine: str = FRAME) -> None:
         image = self._textures[IMAGE]
         if routine == FRAME:
-            self._textures[RESULT] = evaluate(self._model, image, **self._written)
+            self._parameters.begin_frame((image.shape[1], image.shape[0]))
+            result, values = evaluate(self._model, image, **self._written), self._parameters.values
+            if weight := values.get(SMOOTHING):
+                earlier = self._textures[RESULT] if values[CONTINUES] else None
+                result = smoothed(result, earlier, weight)
+            self._textures[RESULT] = result
         elif routine == OVERLAY:
             classes = self.bundle.manifest.model.classes
             self._textures[OVERLAY] = overlay(self._model, image, self._textures[RESULT], classes)

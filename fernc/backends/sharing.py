@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc_runtime.playback import Playback
 
 Owner = TypeVar("Owner", bound="PlayerOwner")

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from fernc.backends.browser_page import BrowserPage
-from fernc.errors import FerncError
-from fernc.hosts.targets import host_files
+from fernc.base.errors import FerncError
+from fernc.compiler.emit import GENERATOR
+from fernc.hosts.platforms import host_files
 from fernc.hosts.web import PACK_FILE, PLAYER_FILE
 from fernc_runtime.bundle import RECOMPILE, Bundle, Pixels
 from fernc_runtime.errors import DamagedBundleError
-from fernc_runtime.manifest import FRAME, RESULT, Draw, Manifest
+from fernc_runtime.manifest import FRAME, RESULT, Draw
 
 _PACK = f"web/{PACK_FILE}"
 _PIXELS = "pixels"
@@ -47,6 +48,12 @@ class WebGlPlayer:
         self._files[_PIXELS] = texels.tobytes()
         self._call("write", table)
 
+    def set(self, parameter: str, value: int) -> None:
+        self._call("set", parameter, value)
+
+    def restart(self) -> None:
+        self._call("restart")
+
     def run(self, routine: str = FRAME) -> None:
         self._call("run", routine)
 
@@ -76,21 +83,11 @@ class WebGlPlayer:
 
 
 def _web_files(bundle: Bundle) -> dict[str, bytes]:
-    """The bundle's web host as it lies, edits and all, or a new one if it was compiled without."""
-    listed = bundle.manifest.files
-    if _PACK not in listed:
-        files = {name: bundle.data(name) for name in _data_files(bundle.manifest)}
-        files |= {name: bundle.shader(name).encode() for name in _shader_files(bundle.manifest)}
-        return host_files(["web"], bundle.manifest, files)
-    as_it_lies = Bundle(bundle.folder, bundle.manifest, trusting=True)
+    """The bundle's web host as it lies, edits and all, or a new one if this fernc wrote it none."""
+    manifest = bundle.manifest
+    if _PACK not in manifest.files or manifest.generator != GENERATOR:
+        files = {name: bundle.data(name) for name in manifest.data_files}
+        files |= {name: bundle.shader(name).encode() for name in manifest.shader_files}
+        return host_files(["web"], manifest, files)
+    as_it_lies = Bundle(bundle.folder, manifest, trusting=True)
     return {name: as_it_lies.data(name) for name in (_PACK, f"web/{PLAYER_FILE}")}
-
-
-def _data_files(manifest: Manifest) -> list[str]:
-    goldens = [name for golden in manifest.goldens for name in (golden.image, golden.result)]
-    return [*goldens, *(table.file for table in manifest.tables.values())]
-
-
-def _shader_files(manifest: Manifest) -> set[str]:
-    draws = [draw for routine in manifest.routines.values() for draw in routine]
-    return {name for draw in draws for name in (draw.vertex, draw.fragment)}

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 import typer
 
+from fernc.base.errors import FerncError
 from fernc.cli import bundles, checks, evaluation, models, training
 from fernc.cli.output import BAD_INPUT, say
 from fernc.cli.reporting import ReportingCommand
-from fernc.errors import FerncError
 from fernc.version import __version__
 
 app = typer.Typer(

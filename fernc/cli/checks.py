@@ -7,10 +7,10 @@ import typer
 
 import fernc
 from fernc.backends import DEFAULT_BACKEND
+from fernc.base.errors import FerncError
 from fernc.cli.options import AsJson, BundleFolder, parse_size
 from fernc.cli.output import CHECK_FAILED, counted, say, say_json
 from fernc.cli.reporting import red_reports
-from fernc.errors import FerncError
 
 Backends = Annotated[
     list[str] | None, typer.Option(help="cpu, gl or webgl; may repeat. By default, gl.")

@@ -35,7 +35,8 @@ def compile(
     model: Annotated[
         Path,
         typer.Argument(
-            metavar="MODEL", help="A model file, an .npz, or belid-binary, belid-u or belid-128."
+            metavar="MODEL",
+            help="A model file, an .npz, a bundle, belid-binary, belid-u or belid-128.",
         ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The bundle's folder.")],

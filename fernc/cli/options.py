@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 
 BundleFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A compiled bundle.")]
 Backend = Annotated[str, typer.Option(help="Where to run: cpu, gl or webgl.")]

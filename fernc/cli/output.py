@@ -8,7 +8,7 @@ import msgspec
 import typer
 
 if TYPE_CHECKING:
-    from fernc.build import Compiled
+    from fernc.bundles.build import Compiled
     from fernc.jobs.measure import Timing
 
 CHECK_FAILED = 1
@@ -38,10 +38,10 @@ def say_compiled(compiled: "Compiled") -> None:
     table_bytes = sum(4 * table.width * table.height for table in manifest.tables.values())
     say(
         f"compiled {manifest.model.name} to {compiled.bundle.folder}: {manifest.profile} profile, "
-        f"{counted(len(manifest.routines['frame']), 'pass')}, "
+        f"{counted(len(manifest.plain_frame), 'pass')}, "
         f"{table_bytes / 1024:.0f} KiB of tables"
     )
-    if manifest.model.gives_labels:
+    if manifest.model.kind.gives_labels and compiled.agreement is not None:
         say(f"quantised labels agree with the model's on {compiled.agreement:.2%} of a photograph")
     for name, copy in compiled.kept.items():
         say(f"kept your edited {name} as {copy}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from typer.core import TyperCommand
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 
 
 def red_reports(command: str | None, given: dict[str, Any]) -> AbstractContextManager[object]:

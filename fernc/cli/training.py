@@ -9,12 +9,12 @@ from typing import Annotated
 import typer
 
 import fernc
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName
+from fernc.base.outputs import check_model_outputs, write_side_picture
 from fernc.cli.evaluation import summary
 from fernc.cli.output import say
 from fernc.cli.progress import progress_bar
-from fernc.errors import FerncError
-from fernc.files import PathName
-from fernc.outputs import check_model_outputs, write_side_picture
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")]
 Name = Annotated[str | None, typer.Option(help="By default, the model file's stem.")]
@@ -58,7 +58,7 @@ def train(
     ] = None,
 ) -> None:
     """Train a texture model on labelled photos."""
-    from fernc.model.texture import KIND
+    from fernc.model.paper import KIND
 
     with _training(output, KIND, reads=[classes] if classes else []) as listener:
         if resume:
@@ -169,8 +169,8 @@ def _training(
     output: Path, kind: str, reads: Sequence[PathName] = (), pictures: Sequence[Path] = ()
 ) -> Iterator[Callable[[float, str], None]]:
     """Refuses an output before training starts. `-o *.png` would replace the first picture."""
-    from fernc.images import PHOTO_SUFFIXES
     from fernc.model.file import model_file_of
+    from fernc.photos.images import PHOTO_SUFFIXES
 
     if output.suffix.lower() in PHOTO_SUFFIXES:
         raise FerncError(f"{output}: is a picture's name", "name a model file, such as model.json")

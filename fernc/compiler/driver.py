@@ -1,20 +1,53 @@
-"""The compiler from end to end: lower and schedule, drop what nothing reads, add the overlay."""
+"""The compiler from end to end: a model is lowered, and each pass of the schedule runs in turn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from fernc.compiler.decision import lower_overlay, lower_plain_overlay
+from fernc.compiler.lowering.decision import lower_overlay, lower_plain_overlay, lower_smoothing
 from fernc.compiler.profiles import Profile
 from fernc.compiler.program import Program
+from fernc.compiler.schedule.atlas import place_tables
+from fernc.compiler.schedule.cutting import cut_steps
+from fernc.compiler.schedule.fences import insert_fences
+from fernc.compiler.schedule.fusion import fuse_steps
+from fernc.compiler.schedule.layers import stack_layers
+from fernc.compiler.schedule.packing import pack_bytes
+from fernc.compiler.schedule.plan import Plan
+from fernc.compiler.schedule.routes import route_votes
+from fernc.compiler.schedule.storage import assign_textures
+from fernc.compiler.schedule.unread import drop_unread
 from fernc.model.kinds import IntegerModel, gives_labels, module_for
 
+PASSES: tuple[Callable[[Plan], None], ...] = (
+    route_votes,
+    drop_unread,
+    # Layers come first, since fusing and cutting count the textures that a step reads.
+    stack_layers,
+    fuse_steps,
+    cut_steps,
+    # From here on, a step is one draw of at most four bytes a cell.
+    pack_bytes,
+    drop_unread,
+    place_tables,
+    assign_textures,
+    # A fence is a note on a statement, so nothing may rewrite statements after it.
+    insert_fences,
+)
 
-def lower(model: IntegerModel, classes: Sequence[str], profile: Profile) -> Program:
-    """Each form's module has a `lower(program, model)`, which returns the result's surface."""
-    program = Program(profile)
-    result = module_for(model, "fernc.compiler").lower(program, model)
-    program.drop_unread_passes()
+
+def lower(model: IntegerModel, classes: Sequence[str]) -> Program:
+    """Each form's module has a `lower(program, model)`, which returns the result's field."""
+    program = Program()
+    result = module_for(model, "fernc.compiler.lowering").lower(program, model)
     if gives_labels(model):
+        lower_smoothing(program, result)
         lower_overlay(program, result, classes)
     else:
         lower_plain_overlay(program)
     return program
+
+
+def schedule(program: Program, profile: Profile) -> Plan:
+    plan = Plan(program, profile)
+    for run in PASSES:
+        run(plan)
+    return plan

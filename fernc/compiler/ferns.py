@@ -1,16 +1,20 @@
 """Ferns as the compiler sees them, whatever kind of model they come from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from fernc.compiler.ir import Tap
+from fernc.compiler.ranges import Range
+from fernc.compiler.sources import Tap
+from fernc_runtime.manifest import Grid, Side
+
+Shift = tuple[int, int]
 
 
 class Term(NamedTuple):
-    """A weighted sum of one tap's channels."""
+    """A weighted sum of one tap's lanes."""
 
     tap: Tap
     weights: tuple[int, ...]
@@ -45,6 +49,39 @@ class Fern:
 
         tests = tuple(test._replace(terms=tuple(map(move, test.terms))) for test in self.tests)
         return replace(self, tests=tests)
+
+
+@dataclass(frozen=True)
+class Apron:
+    """A grid widened so that it can be read at each of some shifts without leaving it."""
+
+    grid: Grid
+    left: int
+    top: int
+
+    @classmethod
+    def around(cls, grid: Grid, shifts: Iterable[Shift]) -> "Apron":
+        across, down = zip(*shifts, strict=True)
+        width, height = (
+            Side(side.fixed + max(steps) - min(steps), side.stride)
+            for side, steps in zip(grid.sides, (across, down), strict=True)
+        )
+        return cls(Grid(width, height), min(across), min(down))
+
+    def place(self, fern: Fern) -> Fern:
+        return fern.moved(self.left, self.top)
+
+    def cell(self, shift: Shift) -> Shift:
+        return shift[0] - self.left, shift[1] - self.top
+
+
+def vote_ranges(ferns: Sequence[Fern], bias: Sequence[int]) -> tuple[Range, ...]:
+    """For each column, the range of the bias plus the ferns' votes."""
+    lows, highs = (
+        sum((extreme(fern.votes, axis=0) for fern in ferns), np.array(bias, np.int64))
+        for extreme in (np.min, np.max)
+    )
+    return tuple(map(Range, lows.tolist(), highs.tolist()))
 
 
 def describe(ferns: Sequence[Fern]) -> str:

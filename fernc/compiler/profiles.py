@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fernc.errors import check_choice
+from fernc.base.errors import check_choice
 
 # The least that OpenGL ES 2.0 guarantees.
 TEXTURE_UNITS = 8

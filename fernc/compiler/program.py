@@ -1,154 +1,128 @@
-"""A program is a list of passes. Each fills one surface with up to four bytes a cell."""
+"""A program says what is computed: a list of steps, each of which fills a field."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from fernc.compiler import ir
-from fernc.compiler.atlas import Atlas
-from fernc.compiler.ir import BYTE, Page, Stack, Surface, Tap, Value
-from fernc.compiler.profiles import Profile
-from fernc_runtime.manifest import FRAME, IMAGE, Grid
+import numpy as np
 
-FULL_FRAME = Grid()
+from fernc.compiler.ferns import Fern, vote_ranges
+from fernc.compiler.graph import reachable
+from fernc.compiler.ir import Op, Value
+from fernc.compiler.ranges import BYTE, Range
+from fernc.compiler.sources import Field, Page, Source, Table
+from fernc_runtime.manifest import FRAME, FULL_FRAME, IMAGE, Condition, Grid, Parameter
+
+# A lowering keeps its values this small, so that every printer's language holds them exactly.
+MOST_BITS = 24
+# Likewise for what is divided by a power of two, and by any other number.
+MOST_SHIFTED_BITS = 22
+MOST_DIVIDED_BITS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Pass:
-    target: Surface
-    output: Value
+class Step:
+    """Fills every cell of a field, in frames for which its conditions hold."""
+
+    name: str
     purpose: str
+    field: Field
+    output: Value
+    routine: str = FRAME
+    when: tuple[Condition, ...] = ()
 
     @cached_property
     def values(self) -> list[Value]:
-        return ir.reachable([self.output])
+        return reachable([self.output])
 
     @cached_property
-    def sources(self) -> list[Surface | Page]:
-        return ir.sources([self.output])
+    def reads(self) -> list[Value]:
+        return [value for value in self.values if value.source]
 
-    @cached_property
-    def textures(self) -> list[Stack | Page]:
-        return ir.textures([self.output])
+    @property
+    def sources(self) -> list[Source]:
+        return list(dict.fromkeys(read.detail.source for read in self.reads))
 
 
 @dataclass(frozen=True)
-class _Slot:
-    """A value's bytes in a surface, high byte first, counted from the value's lowest."""
+class Tally:
+    """Fills a field with the bias plus the ferns' votes. A schedule turns it into steps."""
 
-    surface: Surface
-    channels: tuple[int, ...]
-    range: ir.Range
-
-
-class Stored:
-    """Values that earlier passes wrote, for later ones to read."""
-
-    def __init__(self, slots: Sequence[_Slot | Value]) -> None:
-        self._slots = slots
-
-    def read(self, dx: int = 0, dy: int = 0) -> Iterator[Value]:
-        """Each texel is fetched only when the first value in it is asked for."""
-        texels: dict[Surface, Value] = {}
-        for slot in self._slots:
-            if isinstance(slot, Value):
-                yield slot
-                continue
-            if slot.surface not in texels:
-                tap = Tap(slot.surface, dx, dy)
-                texels[slot.surface] = ir.fetch(tap).named(f"from_{slot.surface.name}")
-            places = [256**power for power in reversed(range(len(slot.channels)))]
-            value = ir.dot(texels[slot.surface].pick(*slot.channels), ir.constant(*places))
-            yield ir.within(slot.range.low + value, slot.range)
+    field: Field
+    ferns: Sequence[Fern]
+    bias: Sequence[int]
 
 
 class Program:
-    """Collects passes into routines, and their tables into the atlas."""
+    def __init__(self) -> None:
+        self.image = Field(IMAGE, FULL_FRAME, (BYTE,) * 3)
+        self.steps: list[Step | Tally] = []
+        self.parameters: dict[str, Parameter] = {}
+        self.tables: list[Table] = []
+        self.pages: list[Page] = []
+        # The fields that an app may use, with the routine that fills each.
+        self.outputs: dict[Field, str] = {}
+        # The fields that keep their numbers for the next frame.
+        self.persistent: list[Field] = []
+        self._names: set[str] = set()
 
-    def __init__(self, profile: Profile) -> None:
-        self.profile = profile
-        self.image = Stack(IMAGE, FULL_FRAME).add(IMAGE, (BYTE,) * 3)
-        self.atlas = Atlas()
-        self.routines: dict[str, list[Pass]] = {}
-        self._names: Counter[str] = Counter()
-
-    @property
-    def passes(self) -> list[Pass]:
-        return [each for routine in self.routines.values() for each in routine]
-
-    def draw(
+    def define(
         self,
         name: str,
         purpose: str,
         output: Value,
-        onto: Grid | Stack = FULL_FRAME,
-        routine: str = FRAME,
-    ) -> Surface:
-        """Adds a pass that writes a new texture on a grid, or a new layer of a stack."""
-        if output.range.low < 0 or output.range.high > 255:
-            raise OverflowError(f"{name} writes {output.ranges}, which bytes cannot hold")
-        self._names[name] += 1
-        number = self._names[name]
-        name += f"_{number}" if number > 1 else ""
-        target = (onto if isinstance(onto, Stack) else Stack(name, onto)).add(name, output.ranges)
-        new = Pass(target, output, purpose)
-        if len(new.textures) > self.profile.texture_units:
-            raise OverflowError(f"{name} reads {len(new.textures)} textures")
-        self.routines.setdefault(routine, []).append(new)
-        return target
+        grid: Grid = FULL_FRAME,
+        when: tuple[Condition, ...] = (),
+    ) -> Field:
+        """A new field, and the step that fills it."""
+        field = Field(self.unique(name), grid, output.ranges)
+        self.steps.append(Step(field.name, purpose, field, output, when=when))
+        return field
 
-    def store(
-        self, name: str, purpose: str, values: Sequence[Value], grid: Grid = FULL_FRAME
-    ) -> Stored:
-        """Splits scalars into bytes, with one pass for each texel that they fill."""
-        slots: list[_Slot | Value] = list(values)
-        for members in _texels([value.range for value in values]):
-            parts = [_bytes(values[index]) for index in members]
-            channels = [byte for part in parts for byte in part]
-            surface = self.draw(name, purpose, ir.join(*channels), grid)
-            numbers = iter(range(4))
-            for index, part in zip(members, parts, strict=True):
-                taken = tuple(next(numbers) for _ in part)
-                slots[index] = _Slot(surface, taken, values[index].range)
-        return Stored(slots)
+    def tally(self, name: str, ferns: Sequence[Fern], bias: Sequence[int], grid: Grid) -> Field:
+        field = Field(self.unique(name), grid, vote_ranges(ferns, bias))
+        self.steps.append(Tally(field, ferns, bias))
+        return field
 
-    def drop_unread_passes(self) -> None:
-        """Constant folding can leave a frame's pass with no reader."""
-        frame = self.routines[FRAME]
-        wanted: set[Surface | Page] = {frame[-1].target}
-        for shader in reversed(frame):
-            if shader.target in wanted:
-                wanted.update(shader.sources)
-        for shader in frame:
-            if shader.target not in wanted:
-                shader.target.stack.layers.remove(shader.target)
-        frame[:] = [shader for shader in frame if shader.target in wanted]
+    def output(
+        self, name: str, purpose: str, output: Value, grid: Grid = FULL_FRAME, routine: str = FRAME
+    ) -> Field:
+        """A field of up to four bytes a cell. Later steps may `fill` it again."""
+        field = Field(name, grid, (BYTE,) * output.width)
+        self.outputs[field] = routine
+        self.fill(field, name, purpose, output)
+        return field
 
+    def state(self, name: str, grid: Grid, ranges: Sequence[Range]) -> Field:
+        """A persistent field. In a frame that continues no other, it may hold anything."""
+        self.persistent.append(Field(name, grid, tuple(ranges)))
+        return self.persistent[-1]
 
-def texels_for(ranges: Sequence[ir.Range]) -> int:
-    return len(_texels(ranges))
+    def fill(
+        self, field: Field, name: str, purpose: str, output: Value, when: tuple[Condition, ...] = ()
+    ) -> None:
+        for found, allowed in zip(output.ranges, field.ranges, strict=True):
+            if found.low < allowed.low or found.high > allowed.high:
+                raise OverflowError(f"{name} writes {output.ranges} to {field}")
+        routine = self.outputs.get(field, FRAME)
+        self.steps.append(Step(self.unique(name), purpose, field, output, routine, when))
 
+    def parameter(self, name: str, most: int) -> Value:
+        self.parameters[name] = Parameter(most)
+        return Value(Op.PARAMETER, [], [Range(0, most)], name)
 
-def _byte_count(span: ir.Range) -> int:
-    return -(-(span.high - span.low).bit_length() // 8)
+    def table(self, values: np.ndarray, name: str = "atlas") -> Table:
+        """Tables of one name share textures."""
+        self.tables.append(Table(name, values))
+        return self.tables[-1]
 
+    def page(self, name: str, values: np.ndarray) -> Page:
+        self.pages.append(Page(name, values))
+        return self.pages[-1]
 
-def _texels(ranges: Sequence[ir.Range]) -> list[list[int]]:
-    """The values that share each texel. Constants need none."""
-    texels: list[list[int]] = []
-    free = 0
-    for index, span in enumerate(ranges):
-        if count := _byte_count(span):
-            if count > free:
-                texels.append([])
-                free = 4
-            texels[-1].append(index)
-            free -= count
-    return texels
-
-
-def _bytes(value: Value) -> list[Value]:
-    count = _byte_count(value.range)
-    rest = value - value.range.low
-    return [rest // 256**power % 256 for power in reversed(range(count))]
+    def unique(self, name: str) -> str:
+        numbered = (f"{name}_{number}" for number in itertools.count(2))
+        free = next(each for each in itertools.chain([name], numbered) if each not in self._names)
+        self._names.add(free)
+        return free

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from fernc import samples
-from fernc.images import read_photo
-from fernc.model.keypoints import Keypoints
+from fernc.cpu.fitter import searched_frame
+from fernc.model.keypoints import IntegerKeypointModel
 from fernc.model.kinds import IntegerModel
-from fernc.reference.fitter import searched_frame
+from fernc.photos.images import read_photo
 from fernc_runtime.bundle import Pixels
 
 Case = tuple[str, Pixels]
@@ -40,6 +40,14 @@ def standard_cases() -> Iterator[Case]:
         yield f"size {width}x{height}", noise(width, height)
 
 
+def smoothed_cases() -> Iterator[tuple[int, list[Pixels]]]:
+    """Weights, each with frames that pan, cut to another scene, and change their size."""
+    collage = read_photo(samples.COLLAGE)
+    pan = [collage[90:170, left : left + 96] for left in (190, 193, 199)]
+    for weight in (77, 255):
+        yield weight, [*pan, 255 - pan[0], pan[1][:, 1:], pan[2][:, 1:]]
+
+
 def frame_for(model: IntegerModel, photo: Pixels) -> Pixels:
     """What `run` would give the model of a user's photo."""
-    return searched_frame(photo) if isinstance(model, Keypoints) else photo
+    return searched_frame(photo) if isinstance(model, IntegerKeypointModel) else photo

@@ -5,20 +5,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName
+from fernc.bundles.opening import OpenModel, open_model
 from fernc.conformance.compare_labels import LabelComparison, compare_labels
 from fernc.conformance.compare_report import compare_report
 from fernc.conformance.compare_targets import TargetComparison, compare_targets
 from fernc.conformance.key import class_key, target_key
 from fernc.conformance.outcome import Row
-from fernc.errors import FerncError
-from fernc.files import PathName
-from fernc.images import output_names, photos_in, read_photo
-from fernc.model.keypoints import Keypoints
+from fernc.model.keypoints import IntegerKeypointModel
 from fernc.model.kinds import Model, gives_labels
+from fernc.photos.images import output_names, photos_in, read_photo
 from fernc.scoring.labels import score_labels
 from fernc.scoring.sequences import NoSequenceError, sequences_in
 from fernc.scoring.targets import score_targets
-from fernc.stored_models import OpenModel, open_model
 from fernc.train.dataset import NoLabelsError, open_dataset
 from fernc_runtime.bundle import Pixels
 
@@ -42,7 +42,7 @@ def compare(
             photos = _photos(images, lambda: _labelled_photos(images, classes))
             found, key = compare_labels(*models, classes, photos, pictures), class_key(classes)
             found.old_scores, found.new_scores, found.unscored = _both(score_labels, models, images)
-        elif all(isinstance(model.integer, Keypoints) for model in models):
+        elif all(isinstance(model.integer, IntegerKeypointModel) for model in models):
             photos = _photos(images, lambda: _frames(images))
             found, key = compare_targets(*models, classes, photos, pictures), target_key(classes)
             found.old_scores, found.new_scores, found.unscored = _both(

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fernc.bundles.opening import OpenModel
 from fernc.conformance.outcome import Row
 from fernc.conformance.pictures import Shown, labels_row
-from fernc.reference.decision import overlay
-from fernc.reference.models import evaluate
-from fernc.stored_models import OpenModel
+from fernc.cpu.decision import overlay
+from fernc.cpu.models import evaluate
 from fernc.train.metrics import Scores
 from fernc_runtime.bundle import Pixels
 

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from os import PathLike
 from typing import Any
 
-from fernc.compiler.templates import render
+from fernc.base.files import PathName
+from fernc.base.templates import render
 from fernc.conformance.report_files import Report, page_opening, red_until_written
-from fernc.files import PathName
 
 # The template's values.
 Page = dict[str, Any]

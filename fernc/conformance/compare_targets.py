@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fernc.bundles.opening import OpenModel
 from fernc.conformance.outcome import Row
 from fernc.conformance.pictures import thumbnail
-from fernc.drawing import with_detections
-from fernc.reference.fitter import FOUND_WITHIN, Detection
+from fernc.cpu.drawing import with_detections
+from fernc.cpu.fitter import FOUND_WITHIN, Detection
 from fernc.scoring.targets import SequenceScores, detector_of
-from fernc.stored_models import OpenModel
 from fernc_runtime.bundle import Pixels
 
 

@@ -1,7 +1,8 @@
 """Holds each back end's result, overlay and further routines to the reference's, image by image."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from functools import cache, partial
 
 import numpy as np
@@ -13,14 +14,14 @@ from fernc.conformance.goldens import Golden
 from fernc.conformance.lists import CORNERS, MATCHES, DescriptorFault
 from fernc.conformance.outcome import BUNDLE, Check, Row
 from fernc.conformance.pictures import Shown
-from fernc.model.descriptor import BoxTests
+from fernc.cpu.models import evaluate, overlay, routine_output
+from fernc.model.descriptor import IntegerDescriptorModel
 from fernc.model.integer_file import read_integer_model
-from fernc.model.keypoints import Keypoints
+from fernc.model.keypoints import IntegerKeypointModel
 from fernc.model.kinds import gives_labels
-from fernc.reference.models import evaluate, overlay, routine_output
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import FRAME, KEYPOINTS, OVERLAY, RESULT
-from fernc_runtime.playback import Playback
+from fernc_runtime.manifest import KEYPOINTS, OVERLAY, RESULT
+from fernc_runtime.playback import Playback, sequence
 from fernc_runtime.tiles import play_whole
 
 _CAPTIONS = "expected", "actual"
@@ -34,9 +35,11 @@ class Comparer:
         self._with_pictures = with_pictures
         self._has_labels = gives_labels(self.model)
         self._records = (
-            {RESULT: MATCHES, KEYPOINTS: CORNERS} if isinstance(self.model, Keypoints) else {}
+            {RESULT: MATCHES, KEYPOINTS: CORNERS}
+            if isinstance(self.model, IntegerKeypointModel)
+            else {}
         )
-        self._further_routines = sorted(set(bundle.manifest.routines) - {FRAME, OVERLAY})
+        self._further_routines = sorted(set(bundle.manifest.outputs) - {RESULT, OVERLAY})
         self._diagnosed: set[str] = set()
 
     def against_golden(self, golden: Golden) -> Iterator[Check]:
@@ -44,7 +47,9 @@ class Comparer:
         image, now = golden.image, evaluate(self.model, golden.image)
         is_comparable = golden.result.shape == now.shape
         if failure := self._describe(RESULT, image, golden.result, now):
-            change = "the matches" if isinstance(self.model, Keypoints) else "the descriptors"
+            change = (
+                "the matches" if isinstance(self.model, IntegerKeypointModel) else "the descriptors"
+            )
             if self._has_labels and is_comparable:
                 change = f"{(golden.result[..., 0] != now[..., 0]).mean():.2%} of the labels"
             failure += f"\n{change} changed; `fernc record --update` accepts that"
@@ -56,6 +61,17 @@ class Comparer:
             rows = self._result_rows(image, ("recorded", "now"), *both)
         yield Check(BUNDLE, f"golden {golden.name}", failure, pictures=rows)
         yield from self.on_back_ends(f"golden {golden.name}", image, now)
+
+    def in_sequence(
+        self, name: str, parameters: Mapping[str, int], frames: Sequence[tuple[Pixels, Pixels]]
+    ) -> Iterator[Check]:
+        """Takes each frame's image and its expected result."""
+        with ExitStack() as stack:
+            for player in self.players.values():
+                stack.enter_context(sequence(player, parameters))
+            for number, (image, expected) in enumerate(frames, 1):
+                which = f", frame {number}" if len(frames) > 1 else ""
+                yield from self.on_back_ends(name + which, image, expected)
 
     def on_back_ends(self, name: str, image: Pixels, expected: Pixels) -> Iterator[Check]:
         further = {each: routine_output(self.model, each, image) for each in self._further_routines}
@@ -88,7 +104,7 @@ class Comparer:
         if expected.shape == actual.shape and not np.array_equal(expected, actual):
             if texture in self._records:
                 return self._records[texture].describe(expected, actual)
-            if texture == RESULT and isinstance(self.model, BoxTests):
+            if texture == RESULT and isinstance(self.model, IntegerDescriptorModel):
                 return str(DescriptorFault(self.model, image, expected, actual))
             if texture == RESULT and self._has_labels:
                 return describe(expected, actual, RESULT_PARTS)
@@ -105,7 +121,7 @@ class Comparer:
             return [pictures.labels_row(image, first, second, captions)]
         if RESULT in self._records:
             return [pictures.keypoints_row(image, first, second, captions, MATCHES)]
-        if isinstance(self.model, BoxTests):
+        if isinstance(self.model, IntegerDescriptorModel):
             fault = DescriptorFault(self.model, image, first.result, second.result)
             return pictures.descriptor_rows(image, first, second, captions, fault)
         return [pictures.textures_row(first.result, second.result, captions)]

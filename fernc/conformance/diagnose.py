@@ -1,10 +1,14 @@
 """Says where a wrong result comes from: the first pass that differs, and the file behind it."""
 
-from fernc.compiler import atlas
-from fernc.compiler.driver import lower
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from fernc.compiler.driver import lower, schedule
 from fernc.compiler.emit import GENERATOR, emit
-from fernc.compiler.interpret import interpret
+from fernc.compiler.interpret import Interpreter, as_texels
 from fernc.compiler.profiles import PROFILES
+from fernc.compiler.schedule.plan import Plan
 from fernc.conformance.difference import describe
 from fernc.model.kinds import IntegerModel
 from fernc_runtime.bundle import Bundle, Pixels
@@ -19,28 +23,34 @@ def diagnose(player: Playback, model: IntegerModel, image: Pixels) -> list[str]:
     bundle, manifest = player.bundle, player.bundle.manifest
     if manifest.generator != GENERATOR or manifest.profile not in PROFILES:
         return [f"{manifest.generator} compiled this bundle; only it can tell which pass differs"]
-    program = lower(model, manifest.model.classes, PROFILES[manifest.profile])
-    emitted = emit(program, manifest.model)
-    if (emitted.routines, emitted.tables) != (manifest.routines, manifest.tables):
+    plan = schedule(lower(model, manifest.model.classes), PROFILES[manifest.profile])
+    emitted = emit(plan, manifest.model)
+    if (emitted.manifest.routines, emitted.manifest.tables) != (manifest.routines, manifest.tables):
         return ["the manifest's draws are not those that its model compiles to"]
-
-    findings = []
+    findings = list(_wrong_files(bundle, emitted.files))
     if isinstance(player, SteppingPlayback):
-        image = image[:_LARGEST, :_LARGEST]
-        player.upload(image)
-        draws = [draw for routine in manifest.routines.values() for draw in routine]
-        for draw, (_, expected) in zip(draws, interpret(program, image), strict=True):
-            if where := describe(expected, step(player, draw)):
-                findings.append(f"first in pass {draw.name} ({draw.fragment}): {where}")
-                break
-    for page in program.atlas.pages:
-        file, expected = manifest.tables[page.name].file, atlas.pixels(page)
-        if where := describe(expected, bundle.pixels(file, expected.shape)):
-            findings.append(f"{file} is wrong: {where}")
-    shaders = {name: text for name, text in emitted.files.items() if name.startswith("shaders/")}
-    return findings + [
-        edit for name, text in shaders.items() for edit in _edited_line(bundle, name, text.decode())
-    ]
+        return _first_wrong_pass(player, plan, image[:_LARGEST, :_LARGEST]) + findings
+    return findings
+
+
+def _first_wrong_pass(player: SteppingPlayback, plan: Plan, image: Pixels) -> list[str]:
+    player.upload(image)
+    draws = {d.name: d for routine in player.bundle.manifest.routines.values() for d in routine}
+    for each, lanes in Interpreter(plan.program.image).run(plan.steps, image, {}):
+        draw = draws[each.name]
+        if where := describe(as_texels(lanes), step(player, draw)):
+            return [f"first in pass {draw.name} ({draw.fragment}): {where}"]
+    return []
+
+
+def _wrong_files(bundle: Bundle, files: Mapping[str, bytes]) -> Iterator[str]:
+    for table in bundle.manifest.tables.values():
+        expected = np.frombuffer(files[table.file], np.uint8).reshape(table.height, table.width, 4)
+        if where := describe(expected, bundle.pixels(table.file, expected.shape)):
+            yield f"{table.file} is wrong: {where}"
+    for name, text in files.items():
+        if name.startswith("shaders/"):
+            yield from _edited_line(bundle, name, text.decode())
 
 
 def _edited_line(bundle: Bundle, name: str, expected: str) -> list[str]:

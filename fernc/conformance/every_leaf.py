@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image
 
+from fernc.cpu.models import reference_for
 from fernc.model.kinds import IntegerModel
-from fernc.model.texture import IntegerTextureModel
-from fernc.reference.models import reference_for
+from fernc.model.paper import IntegerPaperModel
 from fernc_runtime.bundle import Pixels
 
 _SIDE = 256
@@ -20,7 +20,7 @@ def leaf_images(model: IntegerModel) -> tuple[list[Pixels], float]:
     reached = np.zeros(1, bool)
     images: list[Pixels] = []
     for _ in range(_IMAGES):
-        if isinstance(model, IntegerTextureModel):
+        if isinstance(model, IntegerPaperModel):
             image = _colours(random, _SIDE * _SIDE).reshape(_SIDE, _SIDE, 3)
             if images:
                 missing = random.permutation(np.flatnonzero(~reached))[:_GOALS_PER_IMAGE]
@@ -67,7 +67,7 @@ def _colours(random: np.random.Generator, count: int) -> Pixels:
 
 def _steer(
     image: Pixels,
-    model: IntegerTextureModel,
+    model: IntegerPaperModel,
     missing: np.ndarray,
     random: np.random.Generator,
 ) -> None:

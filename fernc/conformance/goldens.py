@@ -15,17 +15,17 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from fernc.bundle_folder import replace_files
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName
+from fernc.base.outputs import Guard
+from fernc.bundles.folder import replace_files
 from fernc.conformance.cases import frame_for
 from fernc.conformance.records import Record, read_record
-from fernc.errors import FerncError
-from fernc.files import PathName
-from fernc.images import encode_png, opened, output_names, read_photo, some_photos_in
+from fernc.cpu.models import evaluate
 from fernc.model.decision import palette
 from fernc.model.integer_file import read_integer_model
 from fernc.model.kinds import gives_labels
-from fernc.outputs import Guard
-from fernc.reference.models import evaluate
+from fernc.photos.images import encode_png, opened, output_names, read_photo, some_photos_in
 from fernc_runtime.bundle import Bundle, Pixels
 
 INDEX_FILE = "goldens.json"

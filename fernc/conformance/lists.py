@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fernc.model.descriptor import SLOTS, BoxTests, probes
+from fernc.cpu.descriptor import numbers_in
+from fernc.cpu.keypoints import keypoint_positions
+from fernc.model.descriptor import SLOTS, IntegerDescriptorModel, probes
 from fernc.model.keypoints import KEYPOINT_BYTES, RECORD_BYTES
-from fernc.reference.descriptor import numbers_in
-from fernc.reference.keypoints import keypoint_positions
 from fernc_runtime.bundle import Pixels
 
 _MOST_LISTED = 8
@@ -75,7 +75,9 @@ CORNERS = Records(
 class DescriptorFault:
     """Two results for the keypoints that a descriptor is verified on, as bits or numbers."""
 
-    def __init__(self, model: BoxTests, image: Pixels, expected: Pixels, actual: Pixels) -> None:
+    def __init__(
+        self, model: IntegerDescriptorModel, image: Pixels, expected: Pixels, actual: Pixels
+    ) -> None:
         self._model = model
         self.expected, self.actual = (
             np.unpackbits(rows, axis=1, bitorder="little") if model.info.binary else rows

@@ -11,24 +11,43 @@ from typing import Any, TypeVar
 
 from msgspec.structs import astuple
 
-from fernc.compiler.emit import shader_header
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
+from fernc.compiler.emit import GENERATOR, shader_header
+from fernc.conformance.outcome import BUNDLE, Check
 from fernc.hosts.pack import MAGIC, VERSION
 from fernc.hosts.routines import CHROMA, PLATFORM_IMPORTS, SCREEN, SOURCE, host_routines
 from fernc_runtime.bundle import Bundle
+from fernc_runtime.manifest import Draw, GoldenFrame
 
 Item = TypeVar("Item")
 # A pack's contents, by what a message calls each.
 Parts = dict[str, Any]
 
 
-def pack_faults(bundle: Bundle) -> Iterator[tuple[str, str]]:
-    """Each platform in the bundle, and what is wrong with its pack, if anything."""
+def pack_checks(bundle: Bundle) -> Iterator[Check]:
+    """One for each platform in the bundle."""
+    generator = bundle.manifest.generator
     for platform in PLATFORM_IMPORTS:
         if files := [name for name in bundle.manifest.files if name.startswith(f"{platform}/")]:
             packs = [name for name in files if name.endswith(".fernc")]
-            faults = [_fault(bundle, name, platform) for name in packs] or ["it has no pack"]
-            yield platform, "\n".join(filter(None, faults))
+            find = _fault if generator == GENERATOR else _missing_file
+            faults = [find(bundle, name, platform) for name in packs] or ["it has no pack"]
+            if any(faults) or generator == GENERATOR:
+                yield Check(BUNDLE, f"{platform} pack", "\n".join(filter(None, faults)))
+            else:
+                why = (
+                    f"{generator} wrote it, so only its shaders and tables were compared; "
+                    "`fernc compile` takes this bundle, and brings it forward"
+                )
+                yield Check(BUNDLE, f"{platform} pack", skipped=why)
+
+
+def _missing_file(bundle: Bundle, file: str, platform: str) -> str:
+    """A pack of any version holds each of these as it is."""
+    manifest, data = bundle.manifest, bundle.data(file)
+    held = [*manifest.shader_files, *(table.file for table in manifest.tables.values())]
+    missing = [name for name in held if bundle.data(name) not in data]
+    return f"{file}: does not hold {missing[0]}" if missing else ""
 
 
 def _fault(bundle: Bundle, file: str, platform: str) -> str:
@@ -43,30 +62,41 @@ def _fault(bundle: Bundle, file: str, platform: str) -> str:
 
 def _expected(bundle: Bundle, platform: str) -> Parts:
     manifest, model = bundle.manifest, bundle.manifest.model
-    header = shader_header(model, manifest.profile)
-    own = host_routines(PLATFORM_IMPORTS[platform], header, smooths=model.gives_labels)
+    own = host_routines(platform, shader_header(model, manifest.profile))
 
     def shader(name: str) -> bytes:
         return own.shaders[name] if name in own.shaders else bundle.data(name)
 
+    def draw(each: Draw) -> tuple[object, ...]:
+        shading = each.name, shader(each.vertex), shader(each.fragment)
+        when = list(map(astuple, each.when))
+        return *shading, each.destination, each.layer, list(each.inputs.items()), when
+
+    def frame(each: GoldenFrame) -> tuple[object, ...]:
+        numbers = each.width, each.height, zlib.adler32(bundle.data(each.result))
+        return numbers, bundle.data(each.image)
+
     parts: Parts = {
         "the name": model.name,
+        "the kind": model.kind,
         "the classes": model.classes,
+        "the views": list(map(astuple, model.views)),
+        "the descriptor": astuple(model.descriptor) if model.descriptor else (0, 0),
         "the requirements": astuple(manifest.requires),
-        **{f"texture {name}": ((0,) * 5, b"") for name in (SOURCE, CHROMA, SCREEN)},
+        "the parameters": [(name, each.most) for name, each in manifest.parameters.items()],
+        "the outputs": list(manifest.outputs.items()),
+        **{f"texture {name}": ((0,) * 6, b"") for name in (SOURCE, CHROMA, SCREEN)},
     }
-    for name, grid in (manifest.textures | own.textures).items():
-        parts[f"texture {name}"] = (*grid.stride, *grid.pad, grid.layers), b""
+    for name, texture in manifest.textures.items():
+        sides = (number or 0 for side in texture.sides for number in astuple(side))
+        parts[f"texture {name}"] = (*sides, texture.layers, texture.persists), b""
     for name, table in manifest.tables.items():
-        parts[f"texture {name}"] = (0, 0, table.width, table.height, 1), bundle.data(table.file)
+        parts[f"texture {name}"] = (table.width, 0, table.height, 0, 1, 0), bundle.data(table.file)
     for name, draws in (manifest.routines | own.routines).items():
-        parts[f"routine {name}"] = [
-            (d.name, shader(d.vertex), shader(d.fragment), d.target, d.layer, [*d.inputs.items()])
-            for d in draws
-        ]
+        parts[f"routine {name}"] = list(map(draw, draws))
     for number, golden in enumerate(manifest.goldens, 1):
-        numbers = golden.width, golden.height, zlib.adler32(bundle.data(golden.result))
-        parts[f"golden {number}"] = numbers, bundle.data(golden.image)
+        values = [(golden.parameters.get(name, 0),) for name in manifest.parameters]
+        parts[f"golden {number}"] = values, list(map(frame, golden.frames))
     return parts
 
 
@@ -77,22 +107,32 @@ def _read(data: bytes) -> Parts:
     body = data[len(MAGIC) + 12 :]
     if reader.numbers(3) != (VERSION, len(body), zlib.adler32(body)):
         raise FerncError("its header has the wrong version, length or checksum")
+    text, numbers, listed, item_of = reader.text, reader.numbers, reader.listed, reader.item_of
     parts: Parts = {
-        "the name": reader.text(),
-        "the classes": reader.listed(reader.text),
-        "the requirements": reader.numbers(5),
+        "the name": text(),
+        "the kind": text(),
+        "the classes": listed(text),
+        "the views": listed(lambda: (text(), *numbers(3))),
+        "the descriptor": numbers(2),
+        "the requirements": numbers(5),
+        "the parameters": listed(lambda: (text(), *numbers(1))),
     }
-    textures = reader.listed(lambda: (reader.text(), (reader.numbers(5), reader.data())))
-    names, shaders = [name for name, _ in textures], reader.listed(reader.data)
+    textures = listed(lambda: (text(), (numbers(6), reader.data())))
+    names, parameters = ([name for name, _ in each] for each in (textures, parts["the parameters"]))
+    shaders = listed(reader.data)
 
     def draw() -> tuple[object, ...]:
-        shading = reader.text(), reader.item_of(shaders), reader.item_of(shaders)
-        onto = reader.item_of(names), *reader.numbers(1)
-        return *shading, *onto, reader.listed(lambda: (reader.text(), reader.item_of(names)))
+        head = text(), item_of(shaders), item_of(shaders), item_of(names), *numbers(1)
+        inputs = listed(lambda: (text(), item_of(names)))
+        return *head, inputs, listed(lambda: (item_of(parameters), *numbers(2)))
 
+    routines = listed(lambda: (text(), listed(draw)))
     parts |= {f"texture {name}": layout for name, layout in textures}
-    parts |= reader.listed(lambda: (f"routine {reader.text()}", reader.listed(draw)))
-    goldens = reader.listed(lambda: (reader.numbers(3), reader.data()))
+    parts |= {f"routine {name}": draws for name, draws in routines}
+    parts["the outputs"] = listed(lambda: (item_of(names), item_of(routines)[0]))
+    goldens = listed(
+        lambda: (listed(lambda: numbers(1)), listed(lambda: (numbers(3), reader.data())))
+    )
     if reader.read(1):
         raise FerncError("has bytes left over")
     return parts | {f"golden {number}": golden for number, golden in enumerate(goldens, 1)}

@@ -11,8 +11,8 @@ import pytest
 import fernc
 
 if TYPE_CHECKING:
+    from fernc.base.files import PathName
     from fernc.conformance.outcome import Verification
-    from fernc.files import PathName
     from fernc.model.kinds import Model
     from fernc.scoring.verdict import Verdict
     from fernc.train.dataset import Labelled
@@ -79,9 +79,9 @@ def benchmark_bundle(benchmark: Any) -> Callable[..., None]:
     """Times a bundle's frame with pytest-benchmark, whose tables and comparisons then apply."""
     from fernc import samples
     from fernc.backends import DEFAULT_BACKEND
-    from fernc.images import as_photo, resized
     from fernc.jobs import job_for
     from fernc.jobs.measure import DEFAULT_SIZE
+    from fernc.photos.images import as_photo, resized
     from fernc_runtime.bundle import Bundle
 
     def time_frames(

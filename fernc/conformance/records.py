@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import msgspec
 
-from fernc.errors import FerncError, located
-from fernc.files import read_text, write_whole
+from fernc.base.errors import FerncError, located
+from fernc.base.files import read_text, write_whole
 
 VERSION = 1
 _MAX_BYTES = 2**26

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from xml.etree import ElementTree
 
-from fernc.compiler.templates import render
+from fernc.base.files import PathName
+from fernc.base.templates import render
 from fernc.conformance.key import class_key, mark_key
 from fernc.conformance.outcome import BUNDLE, Check, Verification
 from fernc.conformance.report_files import Report, page_opening, red_until_written
-from fernc.files import PathName
 
 _JUNIT_OPENING = r'<testsuites [^>]*>\s*<testsuite name="fernc\.bundle"'
 
@@ -41,7 +41,7 @@ def verify_reports(
 def _page(verification: Verification) -> str:
     info = verification.manifest and verification.manifest.model
     facts, keys = verification.facts(), {}
-    if info and info.gives_labels:
+    if info and info.kind.gives_labels:
         keys = {"Classes": class_key(info.classes), "Differences": mark_key("label", "score")}
     elif info:
         facts |= {"targets": ", ".join(info.classes)} if info.classes else {}

@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from fernc.errors import FerncError
-from fernc.files import PathName, write_whole
-from fernc.outputs import Guard, OutputKind
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName, write_whole
+from fernc.base.outputs import Guard, OutputKind
 
 Outcome = TypeVar("Outcome")
 

@@ -4,19 +4,18 @@ With no model named, a file that is named after the bundle or its model decides.
 that matches may be only a backup, so the check passes only if no other could be the bundle's model.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName, read_text
 from fernc.conformance.outcome import BUNDLE, Check
-from fernc.errors import FerncError
-from fernc.files import PathName, read_text
-from fernc.images import PHOTO_SUFFIXES, name_key, stem_key, visible_in
 from fernc.model.file import FORMAT, SHIPPED, fingerprint, load_model
 from fernc.model.limits import MAX_FILE_BYTES
+from fernc.photos.images import PHOTO_SUFFIXES, name_key, stem_key, visible_in
 from fernc_runtime.bundle import Bundle
-from fernc_runtime.manifest import ModelInfo
 
 _NAME_IT = "name the bundle's model with --model"
 
@@ -24,7 +23,10 @@ _NAME_IT = "name the bundle's model with --model"
 @dataclass(frozen=True)
 class _ModelFile:
     path: Path
-    info: ModelInfo
+    name: str = ""
+    kind: str = ""
+    classes: Sequence[str] = ()
+    sha256: str = ""
 
 
 def check_model(bundle: Bundle, model: PathName | None) -> tuple[Check, str]:
@@ -37,7 +39,7 @@ def check_model(bundle: Bundle, model: PathName | None) -> tuple[Check, str]:
 
     files = list(_model_files(bundle.folder.resolve().parent))
     files.sort(key=lambda file: not _has_its_name(file, bundle))
-    matching = [file for file in files if file.info.sha256 == info.sha256]
+    matching = [file for file in files if file.sha256 == info.sha256]
     rivals = [
         file for file in files if file not in matching and _may_be_its_model(file, bundle, matching)
     ]
@@ -83,11 +85,11 @@ def _may_be_its_model(file: _ModelFile, bundle: Bundle, matching: list[_ModelFil
     if any(_has_its_name(each, bundle) for each in matching):
         # Arrays often lie beside the model file that was built from them.
         return _has_its_name(file, bundle) and not _is_arrays(file.path)
-    own, other = bundle.manifest.model, file.info
-    if _has_its_name(file, bundle) or other.name == own.name:
+    own = bundle.manifest.model
+    if _has_its_name(file, bundle) or file.name == own.name:
         return True
     # A match may be the backup of a model that was renamed.
-    is_alike = other.kind == own.kind and (bool(matching) or other.classes == own.classes)
+    is_alike = file.kind == own.kind and (bool(matching) or file.classes == own.classes)
     return is_alike and not _has_a_bundle(file)
 
 
@@ -99,7 +101,7 @@ def _has_a_bundle(file: _ModelFile) -> bool:
     """Then it is another model of the project's, and not a later version of this one."""
     for folder in visible_in(file.path.parent):
         with suppress(FerncError, OSError):
-            if Bundle.open(folder).manifest.model.sha256 == file.info.sha256:
+            if Bundle.open(folder).manifest.model.sha256 == file.sha256:
                 return True
     return False
 
@@ -110,12 +112,11 @@ def _model_files(folder: Path) -> Iterator[_ModelFile]:
         for path in filter(_looks_like_a_model, visible_in(folder)):
             try:
                 model = load_model(path)
-                info = ModelInfo(model.name, model.KIND, list(model.classes), fingerprint(model))
             except FerncError:
-                if _is_arrays(path):
-                    continue  # most of those are not models
-                info = ModelInfo("", "", [], "")
-            yield _ModelFile(path, info)
+                if not _is_arrays(path):  # most of those are not models
+                    yield _ModelFile(path)
+            else:
+                yield _ModelFile(path, model.name, model.KIND, [*model.classes], fingerprint(model))
 
 
 def _looks_like_a_model(path: Path) -> bool:

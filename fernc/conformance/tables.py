@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fernc.base.errors import FerncError
 from fernc.conformance.difference import describe
-from fernc.errors import FerncError
-from fernc.images import opened
-from fernc.model.boosted import Stages
+from fernc.model.boosted import IntegerBoostedModel
 from fernc.model.corners import PATCH_POINTS
 from fernc.model.decision import palette
-from fernc.model.descriptor import BoxTests, probes
-from fernc.model.keypoints import Keypoints, Shortlist
+from fernc.model.descriptor import IntegerDescriptorModel, probes
+from fernc.model.keypoints import IntegerKeypointModel, Shortlist
 from fernc.model.kinds import IntegerModel
-from fernc.model.texture import IntegerTextureModel
+from fernc.model.paper import IntegerPaperModel
+from fernc.photos.images import opened
 from fernc_runtime.bundle import Bundle, Pixels
 
 
@@ -106,14 +106,14 @@ def _contents(model: IntegerModel, classes: Sequence[str]) -> Iterator[Column | 
 
 
 @_contents.register
-def _(model: IntegerTextureModel, classes: Sequence[str]) -> Iterator[Column]:
+def _(model: IntegerPaperModel, classes: Sequence[str]) -> Iterator[Column]:
     for fern, votes in enumerate(model.votes):
         yield from _columns(f"fern {fern}'s votes", votes)
     yield from _columns("the palette", palette(classes))
 
 
 @_contents.register
-def _(model: Stages, classes: Sequence[str]) -> Iterator[Column]:
+def _(model: IntegerBoostedModel, classes: Sequence[str]) -> Iterator[Column]:
     tables = (table.astype(int) for stage in model.stages for table in stage.tables)
     for fern, votes in enumerate(tables):
         yield from _columns(f"fern {fern}'s votes", votes - votes.min(axis=0))
@@ -121,7 +121,7 @@ def _(model: Stages, classes: Sequence[str]) -> Iterator[Column]:
 
 
 @_contents.register
-def _(model: Keypoints, classes: Sequence[str]) -> Iterator[Column | Listing]:
+def _(model: IntegerKeypointModel, classes: Sequence[str]) -> Iterator[Column | Listing]:
     def words(values: np.ndarray) -> np.ndarray:
         return values.astype(">u2").reshape(len(values), -1).view(np.uint8)
 
@@ -142,7 +142,7 @@ def _(model: Keypoints, classes: Sequence[str]) -> Iterator[Column | Listing]:
 
 
 @_contents.register
-def _(model: BoxTests, classes: Sequence[str]) -> Iterator[Column | Listing]:
+def _(model: IntegerDescriptorModel, classes: Sequence[str]) -> Iterator[Column | Listing]:
     numbers = {"the boxes": model.boxes}
     for part, column in zip(
         ("first boxes", "second boxes", "thresholds"), model.tests.T, strict=True

@@ -12,18 +12,18 @@ from msgspec.structs import replace
 
 from fernc import samples
 from fernc.backends import DEFAULT_BACKEND, backend_names, open_player
-from fernc.bundle_folder import write_bundle
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName
+from fernc.base.outputs import OutputKind, check_replaceable
+from fernc.base.templates import render
+from fernc.bundles.folder import write_bundle
 from fernc.compiler.emit import VERTEX_SHADER
-from fernc.compiler.templates import render
 from fernc.conformance.outcome import Check
 from fernc.conformance.records import Record, read_record, write_record
-from fernc.errors import FerncError
-from fernc.files import PathName
-from fernc.images import read_photo, resized
 from fernc.jobs.measure import DEFAULT_SIZE
-from fernc.outputs import OutputKind, check_replaceable
+from fernc.photos.images import read_photo, resized
 from fernc_runtime.bundle import Bundle, with_manifest
-from fernc_runtime.manifest import FRAME, IMAGE, OVERLAY, RESULT, Draw, Grid, Size
+from fernc_runtime.manifest import FRAME, IMAGE, OVERLAY, RESULT, Draw, Grid, Size, Texture
 from fernc_runtime.playback import Playback
 
 # Halfway, as a ratio, between unchanged and twice as slow.
@@ -135,8 +135,8 @@ def _calibration(player: Playback, backend: str) -> Iterator[Playback]:
         fragment: render("shaders/calibration.frag.jinja").encode(),
     }
 
-    def draw(name: str, source: str, target: str) -> Draw:
-        return Draw(name, VERTEX_SHADER, fragment, target, {"u_source": source})
+    def draw(name: str, source: str, onto: str) -> Draw:
+        return Draw(name, VERTEX_SHADER, fragment, onto, {"u_source": source})
 
     # Like a model's frame, it has small passes, whose cost is mostly the driver's, and a large one.
     small = [
@@ -144,8 +144,10 @@ def _calibration(player: Playback, backend: str) -> Iterator[Playback]:
     ]
     manifest = replace(
         player.bundle.manifest,
-        textures=dict.fromkeys((IMAGE, RESULT, OVERLAY), Grid())
-        | dict.fromkeys(("small0", "small1"), Grid((8, 8))),
+        textures=dict.fromkeys((IMAGE, RESULT, OVERLAY), Texture(*Grid.every(1).sides))
+        | dict.fromkeys(("small0", "small1"), Texture(*Grid.every(8).sides)),
+        parameters={},
+        outputs={RESULT: FRAME, OVERLAY: OVERLAY},
         tables={},
         goldens=[],
         routines={

@@ -6,24 +6,25 @@ from pathlib import Path
 
 from fernc import samples
 from fernc.backends import DEFAULT_BACKEND, backend_names, open_player
-from fernc.conformance.cases import Case, frame_for, standard_cases
+from fernc.base.files import PathName
+from fernc.conformance.cases import Case, frame_for, smoothed_cases, standard_cases
 from fernc.conformance.comparer import Comparer
 from fernc.conformance.every_leaf import leaf_images
 from fernc.conformance.goldens import Golden, read_goldens
 from fernc.conformance.outcome import BUNDLE, Check, Verification
-from fernc.conformance.packs import pack_faults
+from fernc.conformance.packs import pack_checks
 from fernc.conformance.report import verify_reports
 from fernc.conformance.staleness import check_model
 from fernc.conformance.tables import table_faults
 from fernc.conformance.timing import check_timing
-from fernc.files import PathName
-from fernc.images import check_size, read_photo, resized, some_photos_in
+from fernc.cpu.models import evaluate
 from fernc.model.kinds import IntegerModel
-from fernc.reference.models import evaluate
+from fernc.photos.images import check_size, read_photo, resized, some_photos_in
+from fernc.reference.smoothing import smoothed_results
 from fernc_runtime.bundle import Bundle, Pixels, edited_files
 from fernc_runtime.errors import DamagedBundleError
-from fernc_runtime.manifest import Size
-from fernc_runtime.playback import stored_goldens
+from fernc_runtime.manifest import SMOOTHING, Size
+from fernc_runtime.playback import golden_frames
 
 
 def verify(
@@ -79,9 +80,8 @@ def _proofs(bundle: Bundle, model: IntegerModel, *, is_edited: bool) -> Iterator
     yield Check(BUNDLE, "tables", "\n".join(table_faults(bundle, model)))
     if is_edited:
         yield Check(BUNDLE, "packs", skipped="the files that they are held to were edited")
-        return
-    for platform, fault in pack_faults(bundle):
-        yield Check(BUNDLE, f"{platform} pack", fault)
+    else:
+        yield from pack_checks(bundle)
 
 
 def _on_images(
@@ -91,8 +91,14 @@ def _on_images(
         yield from comparer.against_golden(golden)
     for name, image in cases:
         yield from comparer.on_back_ends(name, image, evaluate(comparer.model, image))
-    for number, (image, expected) in enumerate(stored_goldens(bundle), 1):
-        yield from comparer.on_back_ends(f"stored golden {number}", image, expected)
+    for number, stored in enumerate(bundle.manifest.goldens, 1):
+        frames = golden_frames(bundle, stored)
+        yield from comparer.in_sequence(f"stored golden {number}", stored.parameters, frames)
+    if SMOOTHING in bundle.manifest.parameters:
+        for weight, images in smoothed_cases():
+            results = smoothed_results([evaluate(comparer.model, each) for each in images], weight)
+            frames = list(zip(images, results, strict=True))
+            yield from comparer.in_sequence(f"smoothing {weight}", {SMOOTHING: weight}, frames)
     if not bundle.manifest.goldens:
         yield Check(BUNDLE, "stored goldens", skipped="the bundle holds none")
 

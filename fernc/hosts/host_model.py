@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
+from fernc.base.templates import render, shipped
 from fernc.compiler.emit import NOTICE, shader_header
-from fernc.compiler.templates import render, shipped
 from fernc.hosts.languages import Language
 from fernc.hosts.names import class_words, model_words, pascal
 from fernc.hosts.pack import pack
 from fernc.hosts.portable import printed
-from fernc.hosts.routines import PLATFORM_IMPORTS, host_routines
+from fernc.hosts.routines import host_routines
 from fernc_runtime.manifest import Manifest
 
 # By the class that a model's own extends.
@@ -39,7 +39,7 @@ class HostModel:
         self.views = manifest.model.views
         # None unless the model describes keypoints. It then has no classes.
         self.descriptor = manifest.model.descriptor
-        self.gives_labels = manifest.model.gives_labels
+        self.gives_labels = manifest.model.kind.gives_labels
         self.base = "Detector" if self.views else "Describer" if self.descriptor else "Player"
         # The suffix keeps every name that is made of them clear of keywords.
         self.words = [*model_words(self.name), "model"]
@@ -49,11 +49,8 @@ class HostModel:
         self.notice = NOTICE
 
     def pack(self, platform: str) -> bytes:
-        imports = PLATFORM_IMPORTS[platform]
         header = shader_header(self._manifest.model, self._manifest.profile)
-        return pack(
-            self._manifest, self._files, host_routines(imports, header, smooths=self.gives_labels)
-        )
+        return pack(self._manifest, self._files, host_routines(platform, header))
 
     def sources(self, target: str) -> dict[str, bytes]:
         """The target's handwritten files."""
@@ -61,11 +58,11 @@ class HostModel:
         return {name: path.read_bytes() for name, path in chosen.items()}
 
     def rendered(self, target: str, language: Language, **values: object) -> dict[str, bytes]:
-        """The target's templates. In them, `printed(NAME)` is a module of `fernc.reference`."""
+        """The target's templates. In them, `printed(NAME)` is a module of `fernc.portable`."""
         root = shipped("templates")
         values |= {
             "model": self,
-            "printed": lambda name: printed(import_module(f"fernc.reference.{name}"), language),
+            "printed": lambda name: printed(import_module(f"fernc.portable.{name}"), language),
         }
         files = {}
         for name, path in self._chosen(root / "hosts" / target).items():

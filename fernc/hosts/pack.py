@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 from msgspec.structs import astuple
 
 from fernc.hosts.routines import CHROMA, SCREEN, SOURCE, HostRoutines
-from fernc_runtime.manifest import Draw, Manifest
+from fernc_runtime.manifest import Draw, Golden, Grid, Manifest, ModelInfo, Texture
 
 MAGIC = b"FERNPACK"
-VERSION = 1
+VERSION = 2
 
 
 def pack(manifest: Manifest, files: Mapping[str, bytes], extra: HostRoutines) -> bytes:
@@ -19,40 +19,58 @@ def pack(manifest: Manifest, files: Mapping[str, bytes], extra: HostRoutines) ->
     draws = [draw for routine in routines.values() for draw in routine]
     shaders = list(dict.fromkeys(path for draw in draws for path in (draw.vertex, draw.fragment)))
     textures = {
-        **{name: _numbers(0, 0, 0, 0, 0) + _bytes(b"") for name in (SOURCE, CHROMA, SCREEN)},
+        **{name: _numbers(*[0] * 6) + _bytes(b"") for name in (SOURCE, CHROMA, SCREEN)},
+        **{name: _texture(texture) for name, texture in manifest.textures.items()},
         **{
-            name: _numbers(*grid.stride, *grid.pad, grid.layers) + _bytes(b"")
-            for name, grid in (manifest.textures | extra.textures).items()
-        },
-        **{
-            name: _numbers(0, 0, table.width, table.height, 1) + _bytes(files[table.file])
+            name: _texture(Texture(*Grid.fixed(table.width, table.height).sides), files[table.file])
             for name, table in manifest.tables.items()
         },
     }
-    texture_names = list(textures)
+    texture_number, parameter_number = list(textures).index, list(manifest.parameters).index
 
     def draw_record(draw: Draw) -> bytes:
         places = shaders.index(draw.vertex), shaders.index(draw.fragment)
-        inputs = (_text(name) + _numbers(texture_names.index(t)) for name, t in draw.inputs.items())
-        target = texture_names.index(draw.target), draw.layer
-        return _text(draw.name) + _numbers(*places, *target) + _list(inputs)
+        onto = texture_number(draw.destination), draw.layer
+        inputs = (_text(name) + _numbers(texture_number(t)) for name, t in draw.inputs.items())
+        when = (_numbers(parameter_number(c.parameter), c.least, c.most) for c in draw.when)
+        return _text(draw.name) + _numbers(*places, *onto) + _list(inputs) + _list(when)
+
+    def golden_record(golden: Golden) -> bytes:
+        values = (_numbers(golden.parameters.get(name, 0)) for name in manifest.parameters)
+        return _list(values) + _list(
+            _numbers(frame.width, frame.height, zlib.adler32(files[frame.result]))
+            + _bytes(files[frame.image])
+            for frame in golden.frames
+        )
 
     body = b"".join(
         [
-            _text(manifest.model.name),
-            _list(map(_text, manifest.model.classes)),
+            _model(manifest.model),
             _numbers(*astuple(manifest.requires)),
+            _list(_text(name) + _numbers(each.most) for name, each in manifest.parameters.items()),
             _list(_text(name) + record for name, record in textures.items()),
             _list(_bytes(sources[path]) for path in shaders),
             _list(_text(name) + _list(map(draw_record, each)) for name, each in routines.items()),
             _list(
-                _numbers(golden.width, golden.height, zlib.adler32(files[golden.result]))
-                + _bytes(files[golden.image])
-                for golden in manifest.goldens
+                _numbers(texture_number(name), list(routines).index(routine))
+                for name, routine in manifest.outputs.items()
             ),
+            _list(map(golden_record, manifest.goldens)),
         ]
     )
     return MAGIC + _numbers(VERSION, len(body), zlib.adler32(body)) + body
+
+
+def _model(model: ModelInfo) -> bytes:
+    views = (_text(v.name) + _numbers(v.target, v.width, v.height) for v in model.views)
+    descriptor = astuple(model.descriptor) if model.descriptor else (0, 0)
+    names = _text(model.name) + _text(model.kind) + _list(map(_text, model.classes))
+    return names + _list(views) + _numbers(*descriptor)
+
+
+def _texture(texture: Texture, texels: bytes = b"") -> bytes:
+    sides = (number for side in texture.sides for number in (side.fixed, side.stride or 0))
+    return _numbers(*sides, texture.layers, texture.persists) + _bytes(texels)
 
 
 def _numbers(*numbers: int) -> bytes:

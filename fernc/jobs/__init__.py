@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 
 if TYPE_CHECKING:
-    from fernc.reference.fitter import Intrinsics
-    from fernc.reference.keypoint_input import GivenKeypoints
+    from fernc.cpu.fitter import Intrinsics
+    from fernc.cpu.keypoint_input import GivenKeypoints
     from fernc_runtime.bundle import Bundle, Pixels
     from fernc_runtime.playback import Playback
 

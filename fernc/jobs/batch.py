@@ -11,25 +11,25 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fernc.backends import DEFAULT_BACKEND
-from fernc.errors import FerncError, located
-from fernc.files import Drafts, PathName, check_takes_files
-from fernc.images import (
+from fernc.base.errors import FerncError, located
+from fernc.base.files import Drafts, PathName, check_takes_files
+from fernc.base.outputs import Guard
+from fernc.base.progress import Listener, Progress
+from fernc.jobs import Job, job_for
+from fernc.jobs.results import VIDEO_ENDING, finish, kind_of
+from fernc.jobs.video import VIDEO_SUFFIXES, Video, write_overlay_video
+from fernc.photos.images import (
     PHOTO_SUFFIXES,
     opened,
     output_names,
     read_photo,
     some_photos_in,
 )
-from fernc.jobs import Job, job_for
-from fernc.jobs.results import VIDEO_ENDING, finish, kind_of
-from fernc.jobs.video import VIDEO_SUFFIXES, Video, write_overlay_video
-from fernc.outputs import Guard
-from fernc.progress import Listener, Progress
 from fernc_runtime.bundle import Bundle, Pixels
 
 if TYPE_CHECKING:
-    from fernc.reference.fitter import Intrinsics
-    from fernc.reference.keypoint_input import GivenKeypoints
+    from fernc.cpu.fitter import Intrinsics
+    from fernc.cpu.keypoint_input import GivenKeypoints
 
 # A file, or the number of a camera.
 Source = Path | int

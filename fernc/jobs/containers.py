@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fernc.boxes import Box
+from fernc.photos.boxes import Box
 
 _MATROSKA = b"\x1a\x45\xdf\xa3"
 

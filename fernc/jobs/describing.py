@@ -9,9 +9,9 @@ from typing import ClassVar
 import numpy as np
 
 from fernc.backends import open_player
-from fernc.descriptor import Descriptor
-from fernc.errors import FerncError
-from fernc.reference.keypoint_input import GivenKeypoints, as_rows
+from fernc.base.errors import FerncError
+from fernc.cpu.keypoint_input import GivenKeypoints, as_rows
+from fernc.inference.descriptor import Descriptor
 from fernc_runtime.bundle import Bundle, Pixels
 
 _TIMED_KEYPOINTS = 2000

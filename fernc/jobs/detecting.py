@@ -6,9 +6,9 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from fernc.detector import Detector
-from fernc.drawing import with_detections
-from fernc.images import encode_png
+from fernc.cpu.drawing import with_detections
+from fernc.inference.detector import Detector
+from fernc.photos.images import encode_png
 from fernc_runtime.bundle import Pixels
 
 

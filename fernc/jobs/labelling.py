@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from fernc.images import encode_png
-from fernc.segmenter import Segmenter
+from fernc.inference.segmenter import Segmenter
+from fernc.photos.images import encode_png
 from fernc_runtime.bundle import Pixels
 
 

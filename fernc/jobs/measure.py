@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 
 from fernc import samples
 from fernc.backends import DEFAULT_BACKEND
-from fernc.files import PathName
-from fernc.images import as_photo, check_size, resized
+from fernc.base.files import PathName
 from fernc.jobs import job_for
+from fernc.photos.images import as_photo, check_size, resized
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import (
-    FRAME,
     OVERLAY,
     ModelInfo,
     Requirements,
@@ -23,7 +22,7 @@ from fernc_runtime.manifest import (
 from fernc_runtime.playback import call_ms
 
 if TYPE_CHECKING:
-    from fernc.reference.keypoint_input import GivenKeypoints
+    from fernc.cpu.keypoint_input import GivenKeypoints
 
 DEFAULT_SIZE = (640, 480)
 
@@ -97,7 +96,9 @@ def inspect(bundle: PathName, *, size: Size = DEFAULT_SIZE) -> Inspection:
     check_size(size)
     manifest = Bundle.open(bundle).manifest
     passes = [
-        PassInfo(draw.name, draw.vertex, draw.fragment, *manifest.textures[draw.target].size(size))
-        for draw in manifest.routines[FRAME]
+        PassInfo(
+            draw.name, draw.vertex, draw.fragment, *manifest.textures[draw.destination].size(size)
+        )
+        for draw in manifest.plain_frame
     ]
     return Inspection(manifest.model, manifest.profile, manifest.requires, manifest.tables, passes)

@@ -11,10 +11,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from fernc.errors import located
-from fernc.files import read_text
-from fernc.images import opened
-from fernc.outputs import PICTURE, UNMARKED_HINT, OutputKind, marked_png, shows
+from fernc.base.errors import located
+from fernc.base.files import read_text
+from fernc.base.outputs import PICTURE, UNMARKED_HINT, OutputKind, marked_png, shows
+from fernc.photos.images import opened
 
 VIDEO_ENDING = "overlay.mp4"
 

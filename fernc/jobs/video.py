@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.errors import FerncError, located
+from fernc.base.errors import FerncError, located
 from fernc.jobs.containers import is_cut_short, shown_seconds
 from fernc_runtime.bundle import Pixels
 

@@ -14,12 +14,12 @@ import msgspec
 import numpy as np
 from numpy.lib import format as npy
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.model import checks
 from fernc.model.checks import Axis
 from fernc.model.document import MOST_ITEMS, Document
 from fernc.model.limits import MAX_CLASSES, MAX_FERNS, MAX_FILE_BYTES, MAX_TESTS
-from fernc.model.texture import KIND
+from fernc.model.paper import KIND
 
 _HEADER_BYTES = 2**12
 _MOST_TEXT_BYTES = 2**24

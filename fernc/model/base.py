@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from fernc.model.document import Document
+from fernc_runtime.manifest import Kind
 
 HEADER_KEYS = ("$schema", "format", "version", "kind", "name", "classes")
 
@@ -12,7 +13,7 @@ class Model(ABC):
     """A model as users hold it. Building one validates it."""
 
     # The file's `kind`, and a key that marks this form among those of one kind.
-    KIND: ClassVar[str]
+    KIND: ClassVar[Kind]
     MARK: ClassVar[str] = "kind"
     # Keys whose tables have millions of entries, which nobody reads, and so are compressed.
     PACKED: ClassVar[tuple[str, ...]] = ()

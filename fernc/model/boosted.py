@@ -17,15 +17,15 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.model import checks
 from fernc.model.base import HEADER_KEYS, Model
 from fernc.model.checks import Axis, Integers
 from fernc.model.decision import Decision
 from fernc.model.document import Document
 from fernc.model.limits import MAX_CLASSES, MAX_FERNS, MAX_OFFSET, MAX_TESTS, TABLE_SLACK
+from fernc.model.paper import KIND
 from fernc.model.planes import STRIDES, Plane, feature_sources
-from fernc.model.texture import KIND
 
 EVEN_SCORE = 128
 SCORES_PER_LOGIT = 16
@@ -63,7 +63,7 @@ class Stage(msgspec.Struct, frozen=True):
         )
 
 
-class Stages(msgspec.Struct, frozen=True, tag="boosted", eq=False, weakref=True):
+class IntegerBoostedModel(msgspec.Struct, frozen=True, tag="boosted", eq=False, weakref=True):
     """What the reference evaluates and the compiler lowers."""
 
     stages: tuple[Stage, ...]
@@ -82,8 +82,10 @@ class Stages(msgspec.Struct, frozen=True, tag="boosted", eq=False, weakref=True)
         """With two classes, class 0's score: 127.5 on the scale of the interpolation."""
         return (2 * EVEN_SCORE - 1) * self.pixel_weight // 2
 
-    def checked(self, classes: Sequence[str]) -> "Stages":
-        return Stages(BoostedModel(name="", classes=classes, stages=self.stages).stages)
+    def checked(self, classes: Sequence[str]) -> "IntegerBoostedModel":
+        return IntegerBoostedModel(
+            BoostedModel(name="", classes=classes, stages=self.stages).stages
+        )
 
 
 class BoostedModel(Model):

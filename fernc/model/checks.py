@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int32]

@@ -6,6 +6,14 @@
 
 With two classes the digest is the score itself. With more, it changes whenever one score does, so
 comparing results also compares the scores of classes that did not win.
+
+Smoothing by a weight w from 1 to 255 keeps a running mean of the confidence, in sixteenths. Where
+the label is the last frame's, the sign is +, and elsewhere it is -. A first frame takes w as 0.
+
+    lead = (256 - w) * 16 * confidence ± w * the last frame's mean
+    R     the label, or the last frame's where lead < 0
+    G, B  the mean, |lead| // 256, divided by 16: the quotient and the remainder
+    A     0
 """
 
 import colorsys

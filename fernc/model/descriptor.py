@@ -27,15 +27,15 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.model import checks
 from fernc.model.base import HEADER_KEYS, Model
 from fernc.model.checks import Axis, Integers
 from fernc.model.document import Document
 from fernc_runtime.bundle import Pixels
-from fernc_runtime.manifest import DescriptorInfo
+from fernc_runtime.manifest import DescriptorInfo, Kind
 
-KIND = "box-descriptor"
+KIND = Kind.DESCRIPTOR
 
 SLOTS = 2048
 SLOT_BYTES = 12
@@ -64,7 +64,7 @@ class Projection(msgspec.Struct, frozen=True):
     divisor: int
 
 
-class BoxTests(msgspec.Struct, frozen=True, tag="descriptor"):
+class IntegerDescriptorModel(msgspec.Struct, frozen=True, tag="descriptor"):
     """With neither `roots` nor `projection`, the descriptor is binary."""
 
     boxes: Integers
@@ -84,7 +84,7 @@ class BoxTests(msgspec.Struct, frozen=True, tag="descriptor"):
         per_row = 4096 >> (self.info.length - 1).bit_length()
         return SLOTS // per_row, per_row * self.info.length // 4, 4
 
-    def checked(self, classes: Sequence[str] = ()) -> "BoxTests":
+    def checked(self, classes: Sequence[str] = ()) -> "IntegerDescriptorModel":
         shape = Axis("boxes", 2, MAX_BOXES), Axis.exactly(3, "numbers", "a box is [u, v, w]")
         boxes = checks.whole_numbers("$.boxes", self.boxes, -MAX_REACH, MAX_REACH, *shape)
         checks.require("$.boxes", boxes, boxes >= (-MAX_REACH, -MAX_REACH, 1), "a side above 0")
@@ -103,19 +103,21 @@ class BoxTests(msgspec.Struct, frozen=True, tag="descriptor"):
         roots = self.roots
         if roots is not None:
             roots = checks.whole_numbers("$.roots", roots, 0, MIDDLE - 1, each)
-        return BoxTests(boxes, tests, roots, self.projection and _checked(self.projection, each))
+        return IntegerDescriptorModel(
+            boxes, tests, roots, self.projection and _checked(self.projection, each)
+        )
 
 
 class DescriptorModel(Model):
     KIND = KIND
 
-    def __init__(self, *, name: str, tests: BoxTests) -> None:
+    def __init__(self, *, name: str, tests: IntegerDescriptorModel) -> None:
         checks.text("$.name", name)
         self.name, self.classes, self.tests = name, (), tests.checked()
 
     @classmethod
     def read(cls, document: Document) -> "DescriptorModel":
-        document.allow_only([*HEADER_KEYS, *BoxTests.__struct_fields__])
+        document.allow_only([*HEADER_KEYS, *IntegerDescriptorModel.__struct_fields__])
         roots = document.array("roots", 1) if "roots" in document else None
         projection = None
         if "projection" in document:
@@ -124,7 +126,9 @@ class DescriptorModel(Model):
             child.allow_only(Projection.__struct_fields__)
             weights, bias = child.array("weights", 2, most), child.array("bias", 1)
             projection = Projection(weights, bias, child.whole("divisor", int))
-        tests = BoxTests(document.array("boxes", 2), document.array("tests", 2), roots, projection)
+        tests = IntegerDescriptorModel(
+            document.array("boxes", 2), document.array("tests", 2), roots, projection
+        )
         return cls(name=document.get("name", str), tests=tests)
 
     def fields(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.model.arrays import unpack_array
 
 # More than any list but a model's tables can rightly have.

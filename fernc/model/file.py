@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from fernc.errors import FerncError, located
-from fernc.files import PathName, read_text, write_whole
+from fernc.base.errors import FerncError, located
+from fernc.base.files import PathName, read_text, write_whole
+from fernc.base.outputs import OutputKind, check_replaceable
 from fernc.model.arrays import pack_array
 from fernc.model.document import Document
 from fernc.model.kinds import FORMS, Model
 from fernc.model.limits import MAX_FILE_BYTES
-from fernc.outputs import OutputKind, check_replaceable
 
 FORMAT = "fernc-model"
 VERSION = 1

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import msgspec
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.model.arrays import pack_array, unpack_array
 from fernc.model.kinds import IntegerModel
 from fernc_runtime.bundle import RECOMPILE, Bundle

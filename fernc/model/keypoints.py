@@ -30,15 +30,15 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.model import checks
 from fernc.model.base import HEADER_KEYS, Model
 from fernc.model.checks import Axis, Integers
 from fernc.model.corners import PATCH_POINTS
 from fernc.model.document import Document
-from fernc_runtime.manifest import View
+from fernc_runtime.manifest import Kind, View
 
-KIND = "keypoint-ferns"
+KIND = Kind.KEYPOINT
 
 RESULT_WIDTH = 1024
 RECORD_BYTES = 16
@@ -81,7 +81,7 @@ class Likelihoods(msgspec.Struct, frozen=True, tag="likelihoods"):
         return len(self.tables), self.tables.shape[1].bit_length() - 1
 
 
-class Keypoints(msgspec.Struct, frozen=True, tag="keypoints"):
+class IntegerKeypointModel(msgspec.Struct, frozen=True, tag="keypoints"):
     """A row of `points` is a class's view, x, y, four numbers of shape, and exponent."""
 
     views: tuple[View, ...]
@@ -89,7 +89,7 @@ class Keypoints(msgspec.Struct, frozen=True, tag="keypoints"):
     points: Integers
     classifier: Shortlist | Likelihoods
 
-    def checked(self, classes: Sequence[str]) -> "Keypoints":
+    def checked(self, classes: Sequence[str]) -> "IntegerKeypointModel":
         return KeypointModel(name="", classes=classes, keypoints=self).keypoints
 
 
@@ -99,7 +99,9 @@ class KeypointModel(Model):
     KIND = KIND
     PACKED = ("classifier",)
 
-    def __init__(self, *, name: str, classes: Sequence[str], keypoints: Keypoints) -> None:
+    def __init__(
+        self, *, name: str, classes: Sequence[str], keypoints: IntegerKeypointModel
+    ) -> None:
         checks.text("$.name", name)
         self.name = name
         self.classes = checks.names("$.classes", classes, Axis("targets", 1, MAX_VIEWS))
@@ -124,12 +126,14 @@ class KeypointModel(Model):
             "$.points", points, (points >= lows) & (points <= highs), "a value in its range"
         )
         _check_classifier(keypoints.classifier, len(points), len(tests))
-        self.keypoints = Keypoints(tuple(keypoints.views), tests, points, keypoints.classifier)
+        self.keypoints = IntegerKeypointModel(
+            tuple(keypoints.views), tests, points, keypoints.classifier
+        )
 
     @classmethod
     def read(cls, document: Document) -> "KeypointModel":
-        document.allow_only([*HEADER_KEYS, *Keypoints.__struct_fields__])
-        found = Keypoints(
+        document.allow_only([*HEADER_KEYS, *IntegerKeypointModel.__struct_fields__])
+        found = IntegerKeypointModel(
             views=document.whole("views", tuple[View, ...]),
             tests=document.array("tests", 2),
             points=document.array("points", 2, 16 * MAX_POINTS),

@@ -7,13 +7,15 @@ import importlib
 from typing import Any, get_args
 
 from fernc.model.base import Model as Model
-from fernc.model.boosted import BoostedModel, Stages
-from fernc.model.descriptor import BoxTests, DescriptorModel
-from fernc.model.keypoints import KeypointModel, Keypoints
-from fernc.model.texture import IntegerTextureModel, TextureModel
+from fernc.model.boosted import BoostedModel, IntegerBoostedModel
+from fernc.model.descriptor import DescriptorModel, IntegerDescriptorModel
+from fernc.model.keypoints import IntegerKeypointModel, KeypointModel
+from fernc.model.paper import IntegerPaperModel, TextureModel
 
 FORMS: tuple[type[Model], ...] = (BoostedModel, TextureModel, KeypointModel, DescriptorModel)
-IntegerModel = Stages | IntegerTextureModel | Keypoints | BoxTests
+IntegerModel = (
+    IntegerBoostedModel | IntegerPaperModel | IntegerKeypointModel | IntegerDescriptorModel
+)
 
 
 def module_for(model: Model | IntegerModel, package: str) -> Any:
@@ -24,4 +26,4 @@ def module_for(model: Model | IntegerModel, package: str) -> Any:
 
 def gives_labels(model: IntegerModel) -> bool:
     """Whether the result has a label for each pixel. Otherwise it is a list."""
-    return isinstance(model, Stages | IntegerTextureModel)
+    return isinstance(model, IntegerBoostedModel | IntegerPaperModel)

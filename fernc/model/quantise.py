@@ -6,8 +6,8 @@ import numpy as np
 
 from fernc.model.checks import Floats, Integers
 from fernc.model.decision import Decision
+from fernc.model.paper import IntegerPaperModel, TextureModel
 from fernc.model.shifts import Chain, byte_chains, find_chains
-from fernc.model.texture import IntegerTextureModel, TextureModel
 
 # A test adds two bytes, so 510 times this stays under 2^24, which a 32-bit float holds exactly.
 MAX_Z_NORM = 32000
@@ -23,7 +23,7 @@ _IMPORTANCE = 8 ** (3 - np.abs(_SMALL_DIFFERENCES).max(axis=1))
 _IMPORTANCE[(_SMALL_DIFFERENCES == 1).all(axis=1)] = _IMPORTANCE.sum()
 
 
-def quantisations(model: TextureModel) -> Iterator[IntegerTextureModel]:
+def quantisations(model: TextureModel) -> Iterator[IntegerPaperModel]:
     """Integer models from the fastest to the most precise. The caller measures and chooses."""
     z = integer_z(model.z)
     votes, bias = _relative_votes(model)
@@ -31,7 +31,7 @@ def quantisations(model: TextureModel) -> Iterator[IntegerTextureModel]:
     largest = float(peaks.max()) or 1.0
     one_group = np.zeros(len(votes), np.int32)
 
-    def rounded(step: float, groups: Integers, divisor: int = 1) -> IntegerTextureModel:
+    def rounded(step: float, groups: Integers, divisor: int = 1) -> IntegerPaperModel:
         whole = np.rint(votes / step).astype(np.uint16)
         # The bias takes back what rounding the votes, and each group's division, loses on average.
         lost = (votes.mean(axis=1) / step - whole.mean(axis=1)).sum(axis=0) / divisor
@@ -42,7 +42,7 @@ def quantisations(model: TextureModel) -> Iterator[IntegerTextureModel]:
         reach = int(whole.max(axis=1).sum(axis=0).max()) // divisor + 255 * decision.divisor
         whole_bias = _integer_bias(bias / (step * divisor) + lost, reach)
         chained = groups is not one_group
-        return IntegerTextureModel(
+        return IntegerPaperModel(
             model.offsets, z, model.signs, whole, groups, divisor, whole_bias, decision, chained
         )
 

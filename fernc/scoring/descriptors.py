@@ -6,15 +6,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fernc.descriptor import Descriptor
-from fernc.errors import FerncError
-from fernc.files import PathName
-from fernc.model.descriptor import KIND, BoxTests, DescriptorModel
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName
+from fernc.bundles.opening import OpenModel, open_model
+from fernc.cpu.fitter import projected
+from fernc.cpu.keypoint_input import as_rows
+from fernc.inference.descriptor import Descriptor
+from fernc.model.descriptor import KIND, DescriptorModel, IntegerDescriptorModel
 from fernc.model.kinds import Model
-from fernc.reference.fitter import projected
-from fernc.reference.keypoint_input import as_rows
 from fernc.scoring.sequences import sequences_in
-from fernc.stored_models import OpenModel, open_model
 from fernc.train.descriptor.scenes import NEAR, Poses, corresponding
 from fernc_runtime.bundle import Pixels
 
@@ -65,7 +65,7 @@ def evaluate_descriptor(model: Model | PathName, folder: PathName) -> Descriptor
 
 
 def score_descriptor(model: OpenModel, folder: PathName) -> DescriptorScores:
-    if not isinstance(model.integer, BoxTests):
+    if not isinstance(model.integer, IntegerDescriptorModel):
         raise FerncError(f"{model.place}: is another kind of model, expected a {KIND}")
     tests = DescriptorModel(name=model.name, tests=model.integer)
     descriptor = Descriptor(tests, detector=cv2.ORB.create(KEYPOINTS))

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.errors import FerncError
-from fernc.files import PathName
-from fernc.images import output_names
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName
+from fernc.base.outputs import write_picture
+from fernc.bundles.opening import OpenModel, open_model
+from fernc.cpu import models
+from fernc.cpu.decision import overlay
 from fernc.model.kinds import Model, gives_labels
-from fernc.outputs import write_picture
-from fernc.reference import models
-from fernc.reference.decision import overlay
-from fernc.stored_models import OpenModel, open_model
+from fernc.photos.images import output_names
 from fernc.train.dataset import Labelled, check_labels, open_dataset
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.metrics import Scores, confusion

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.errors import FerncError, located
-from fernc.files import PathName, read_text
-from fernc.images import output_names, read_photo, some_photos_in
+from fernc.base.errors import FerncError, located
+from fernc.base.files import PathName, read_text
+from fernc.photos.images import output_names, read_photo, some_photos_in
 from fernc_runtime.bundle import Pixels
 
 _TRUTH = re.compile(r"H_?1(?:to|_)(\d+)p?(?:\.txt)?")

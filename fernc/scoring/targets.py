@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.drawing import with_detections
-from fernc.errors import FerncError
-from fernc.files import PathName
-from fernc.model.keypoints import Keypoints
-from fernc.model.kinds import Model
-from fernc.outputs import write_picture
-from fernc.reference.fitter import (
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName
+from fernc.base.outputs import write_picture
+from fernc.bundles.opening import OpenModel, open_model
+from fernc.cpu.drawing import with_detections
+from fernc.cpu.fitter import (
     FOUND_WITHIN,
     UNIT_SQUARE,
     Detection,
@@ -20,9 +19,10 @@ from fernc.reference.fitter import (
     enlargement,
     projected,
 )
-from fernc.reference.keypoints import evaluate
+from fernc.cpu.keypoints import evaluate
+from fernc.model.keypoints import IntegerKeypointModel
+from fernc.model.kinds import Model
 from fernc.scoring.sequences import sequences_in
-from fernc.stored_models import OpenModel, open_model
 from fernc_runtime.bundle import Pixels
 
 _GRID = 20
@@ -65,7 +65,7 @@ def evaluate_targets(
 
 def detector_of(model: OpenModel) -> Callable[[Pixels], list[Detection]]:
     keypoints = model.integer
-    if not isinstance(keypoints, Keypoints):
+    if not isinstance(keypoints, IntegerKeypointModel):
         raise FerncError(
             f"{model.place}: only a keypoint model finds targets, and this is another kind"
         )

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from fernc.errors import FerncError
-from fernc.files import PathName
-from fernc.model.keypoints import Keypoints
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName
+from fernc.bundles.opening import open_model
+from fernc.model.keypoints import IntegerKeypointModel
 from fernc.model.kinds import Model, gives_labels
-from fernc.stored_models import open_model
 
 if TYPE_CHECKING:
     from fernc.scoring.descriptors import DescriptorScores
@@ -69,7 +69,7 @@ def score(
         return Verdict(labels, "mean IoU", labels.mean_iou, at_least)
     if not isinstance(data, str | PathLike):
         raise FerncError(f"{opened.place}: is scored on a folder of sequences, and not on arrays")
-    if isinstance(opened.integer, Keypoints):
+    if isinstance(opened.integer, IntegerKeypointModel):
         from fernc.scoring.targets import score_targets
 
         targets = score_targets(opened, data, errors)

@@ -10,7 +10,7 @@ import msgspec
 from flask import Response, request
 from werkzeug.exceptions import HTTPException
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.studio import exports, pictures
 from fernc.studio.labels import UnsavedError
 from fernc.studio.photos import MAX_UPLOAD_BYTES, shown_name

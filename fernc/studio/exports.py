@@ -5,11 +5,11 @@ import shlex
 import zipfile
 from functools import lru_cache
 
-from fernc.build import compiled_files
+from fernc.base.templates import render
+from fernc.bundles.build import compiled_files
 from fernc.compiler.profiles import MOBILE
-from fernc.compiler.templates import render
 from fernc.hosts.names import model_words, pascal
-from fernc.hosts.targets import TARGETS, targets_named
+from fernc.hosts.platforms import TARGETS, platforms_named
 from fernc.model.file import encode_model
 from fernc.model.keypoints import KeypointModel
 from fernc.model.kinds import Model
@@ -19,7 +19,7 @@ _MODEL_FILE = "model.json"
 
 @lru_cache(4)
 def bundle_of(model: Model, target: str) -> dict[str, bytes]:
-    return compiled_files(model, MOBILE, targets_named(target))[0]
+    return compiled_files(model, MOBILE, platforms_named(target))[0]
 
 
 def folder_name(model: Model) -> str:

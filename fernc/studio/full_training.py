@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import fernc
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 
 _NICENESS = 10
 

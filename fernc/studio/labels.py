@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fernc.errors import FerncError
-from fernc.files import write_whole
-from fernc.images import (
+from fernc.base.errors import FerncError
+from fernc.base.files import write_whole
+from fernc.model.limits import MAX_CLASSES
+from fernc.photos.images import (
     MASK_ENDINGS,
     MASK_SUFFIX,
     PHOTO_SUFFIXES,
@@ -20,7 +21,6 @@ from fernc.images import (
     upright_size,
     visible_in,
 )
-from fernc.model.limits import MAX_CLASSES
 from fernc.studio.photos import Photos, check_within, is_within, version_of
 from fernc.studio.strokes import Stroke, with_stroke
 from fernc.train.labels.classes import (

@@ -4,9 +4,9 @@ import re
 import threading
 from pathlib import Path, PureWindowsPath
 
-from fernc.errors import FerncError
-from fernc.files import drafted
-from fernc.images import (
+from fernc.base.errors import FerncError
+from fernc.base.files import drafted
+from fernc.photos.images import (
     MASK_SUFFIX,
     PHOTO_SUFFIXES,
     output_names,

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from fernc.images import read_photo, shrunk, upright_size
 from fernc.model.decision import palette
 from fernc.model.limits import MAX_CLASSES
+from fernc.photos.images import read_photo, shrunk, upright_size
 from fernc.studio.photos import version_of
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.pieces import FRAME_SIDE, LARGE_SIDE

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.studio import exports
 from fernc.studio.labels import Labels
 from fernc.studio.photos import MAX_UPLOAD_BYTES, Photos, shown_name, version_of

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import waitress.server
 
-from fernc.errors import FerncError, located
-from fernc.files import PathName
+from fernc.base.errors import FerncError, located
+from fernc.base.files import PathName
 from fernc.studio.app import create_app
 from fernc.studio.photos import MAX_UPLOAD_BYTES
 from fernc.studio.project import Project

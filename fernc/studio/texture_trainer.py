@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
+from fernc.cpu import models
 from fernc.model.limits import MAX_CLASSES
-from fernc.reference import models
 from fernc.studio.labels import Labels
 from fernc.studio.photos import shown_name, version_of
 from fernc.studio.pictures import Doubt, doubt_in, fitted, frame_of

@@ -9,7 +9,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any, Literal
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.model.kinds import Model
 from fernc.studio.full_training import FullTraining
 from fernc.train.targets.trainer import Verdict

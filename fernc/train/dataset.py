@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fernc.errors import FerncError, located
-from fernc.files import PathName
-from fernc.images import as_photo, read_photo
+from fernc.base.errors import FerncError, located
+from fernc.base.files import PathName
 from fernc.model.limits import MAX_CLASSES
+from fernc.photos.images import as_photo, read_photo
 from fernc.train.labels.classes import (
     BACKGROUND,
     UNLABELLED,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fernc.cpu.kernels import in_parallel
+from fernc.cpu.models import evaluate
 from fernc.model.kinds import IntegerModel
-from fernc.reference.kernels import in_parallel
-from fernc.reference.models import evaluate
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.pieces import Piece
 from fernc_runtime.bundle import Pixels

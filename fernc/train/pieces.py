@@ -7,10 +7,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
+from fernc.base.progress import Progress
+from fernc.cpu.kernels import in_parallel
 from fernc.model.limits import MAX_CLASSES
-from fernc.progress import Progress
-from fernc.reference.kernels import in_parallel
 from fernc.train.dataset import Dataset, check_labels
 from fernc.train.labels.classes import UNLABELLED
 from fernc_runtime.bundle import Pixels

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from fernc.errors import FerncError, check_choice, check_range
-from fernc.files import PathName
+from fernc.base.errors import FerncError, check_choice, check_range
+from fernc.base.files import PathName
+from fernc.base.progress import Listener, Progress
+from fernc.cpu.models import quantise
 from fernc.model.boosted import BoostedModel
 from fernc.model.file import as_model, naming
 from fernc.model.kinds import Model
 from fernc.model.limits import MAX_FERNS, MAX_TESTS
-from fernc.model.texture import TextureModel
-from fernc.progress import Listener, Progress
-from fernc.reference.models import quantise
+from fernc.model.paper import TextureModel
 from fernc.train.boosted.method import METHOD as BOOSTED
 from fernc.train.boosted.method import sketch_boosted, train_boosted, update_boosted
 from fernc.train.boosted.plans import quality_named

@@ -2,27 +2,30 @@
 
 import hashlib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path, PureWindowsPath
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from fernc_runtime import version1
 from fernc_runtime.errors import DamagedBundleError, FerncError, located
 from fernc_runtime.manifest import (
     FORMAT,
     FRAME,
+    FULL_FRAME,
     IMAGE,
     MANIFEST_FILE,
     OVERLAY,
     RESULT,
     VERSION,
-    Grid,
     Manifest,
+    Texture,
 )
 
 Pixels = NDArray[np.uint8]
@@ -129,8 +132,14 @@ def listed_files(folder: Path) -> dict[str, bool]:
 
 
 def _decode(data: bytes, kind: type[Decoded]) -> Decoded:
-    try:
+    with _as_ours():
         return msgspec.json.decode(data.decode("utf-8-sig"), type=kind)
+
+
+@contextmanager
+def _as_ours() -> Iterator[None]:
+    try:
+        yield
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise FerncError(str(error), f"{RECOMPILE}, into an empty folder") from None
 
@@ -139,9 +148,12 @@ def _parse(data: bytes) -> Manifest:
     header = _decode(data, _Header)
     if header.format != FORMAT:
         raise FerncError(f"$.format: found {header.format!r}, expected {FORMAT!r}")
+    if header.version == 1:
+        with _as_ours():
+            return msgspec.convert(version1.migrated(_decode(data, dict[str, Any])), Manifest)
     if header.version != VERSION:
         raise FerncError(
-            f"$.version: found {header.version}, and this fernc reads version {VERSION}",
+            f"$.version: found {header.version}, and this fernc reads versions 1 to {VERSION}",
             "upgrade fernc, or compile the model again with this one",
         )
     return _decode(data, Manifest)
@@ -156,31 +168,30 @@ def _check_paths(paths: Iterable[str]) -> None:
 
 
 def _check_references(manifest: Manifest) -> None:
-    draws = [draw for routine in manifest.routines.values() for draw in routine]
-    paths = [
-        *manifest.files,
-        *(table.file for table in manifest.tables.values()),
-        *(path for draw in draws for path in (draw.vertex, draw.fragment)),
-        *(path for golden in manifest.goldens for path in (golden.image, golden.result)),
-    ]
-    _check_paths(paths)
+    draws = manifest.draws
+    _check_paths([*manifest.files, *manifest.shader_files, *manifest.data_files])
     if not (manifest.model.classes or manifest.model.descriptor):
         raise FerncError("$.model.classes: is empty", RECOMPILE)
 
-    for name, output in ((FRAME, RESULT), (OVERLAY, OVERLAY)):
-        if output not in [draw.target for draw in manifest.routines.get(name, [])]:
-            raise FerncError(f"$.routines.{name}: no draw writes {output!r}", RECOMPILE)
-    sampled = [name for draw in draws for name in draw.inputs.values()]
-    for name in (
-        *(IMAGE, RESULT, OVERLAY),
-        *(draw.target for draw in draws),
-        *(name for name in sampled if name not in manifest.tables),
+    for output, routine in ({RESULT: FRAME, OVERLAY: OVERLAY} | manifest.outputs).items():
+        if output not in [draw.destination for draw in manifest.routines.get(routine, [])]:
+            raise FerncError(f"$.routines.{routine}: no draw writes {output!r}", RECOMPILE)
+    sampled = {name for draw in draws for name in draw.inputs.values()} - manifest.tables.keys()
+    conditions = {condition.parameter for draw in draws for condition in draw.when}
+    for key, used, declared in (
+        ("textures", {IMAGE, *sampled, *(draw.destination for draw in draws)}, manifest.textures),
+        (
+            "parameters",
+            conditions.union(*(g.parameters for g in manifest.goldens)),
+            manifest.parameters,
+        ),
     ):
-        if name not in manifest.textures:
-            raise FerncError(f"$.textures: {name!r} is used but missing", RECOMPILE)
-    for name in (IMAGE, RESULT, OVERLAY) if manifest.model.gives_labels else (IMAGE, OVERLAY):
-        if manifest.textures[name] != Grid():
+        if missing := used - declared.keys():
+            raise FerncError(f"$.{key}: {min(missing)!r} is used but missing", RECOMPILE)
+    for name in (IMAGE, RESULT, OVERLAY) if manifest.model.kind.gives_labels else (IMAGE, OVERLAY):
+        if manifest.textures[name] != Texture(*FULL_FRAME.sides):
             raise FerncError(f"$.textures.{name}: it must have the frame's size", RECOMPILE)
     for draw in draws:
-        if draw.layer >= manifest.textures[draw.target].layers:
-            raise FerncError(f"$.textures.{draw.target}: it has no layer {draw.layer}", RECOMPILE)
+        if draw.layer >= manifest.textures[draw.destination].layers:
+            place = f"$.textures.{draw.destination}"
+            raise FerncError(f"{place}: it has no layer {draw.layer}", RECOMPILE)

@@ -1,67 +1,131 @@
-"""The types of `manifest.json`: a bundle is textures and flat lists of draws."""
+"""The types of `manifest.json`: a bundle is textures, parameters and flat lists of draws."""
 
+from collections.abc import Mapping
+from enum import Enum
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 MANIFEST_FILE = "manifest.json"
 FORMAT = "fernc-bundle"
-VERSION = 1
-LABELLING_KIND = "texture-ferns"
+VERSION = 2
 
 # Names that every bundle gives to its textures and routines.
 IMAGE = "image"
 RESULT = "result"
 FRAME = "frame"
 OVERLAY = "overlay"
-# A descriptor's table that the app fills; also a keypoint model's routine and texture.
+# A descriptor's table that the app fills; also a keypoint model's further output.
 KEYPOINTS = "keypoints"
+# A parameter: the weight of earlier frames in a texture model's result, out of 256.
+SMOOTHING = "smoothing"
+# The parameter that a player sets itself: 1 if the persistent textures hold the last frame's work.
+CONTINUES = "continues"
 
-# A stride this large gives one cell, so that `pad` alone sets a texture's size.
 LARGEST_SIDE = 16384
 
 Size = tuple[int, int]
-Side = Annotated[int, Meta(ge=1, le=LARGEST_SIDE)]
-Padding = Annotated[int, Meta(ge=0, le=LARGEST_SIDE)]
+Length = Annotated[int, Meta(ge=1, le=LARGEST_SIDE)]
+Count = Annotated[int, Meta(ge=0, le=LARGEST_SIDE)]
 
 
-class Record(Struct, frozen=True, forbid_unknown_fields=True):
+class Kind(str, Enum):
+    TEXTURE = "texture-ferns"
+    KEYPOINT = "keypoint-ferns"
+    DESCRIPTOR = "box-descriptor"
+
+    def __str__(self) -> str:
+        return self.value
+
+    @property
+    def gives_labels(self) -> bool:
+        """Whether the result has a label for each pixel. Otherwise it is a list."""
+        return self is Kind.TEXTURE
+
+
+class Record(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
+class Side(Record, frozen=True):
+    """`fixed` cells. With a `stride`, one more for every so many pixels of the frame."""
+
+    fixed: Count = 0
+    stride: Length | None = None
+
+    def cells(self, pixels: int) -> int:
+        return self.fixed + (-(-pixels // self.stride) if self.stride else 0)
+
+
 class Grid(Record, frozen=True):
-    """A layer has one cell per `stride` pixels, plus `pad`. Layers lie top to bottom."""
+    width: Side
+    height: Side
 
-    stride: tuple[Side, Side] = (1, 1)
-    pad: tuple[Padding, Padding] = (0, 0)
-    layers: Side = 1
+    @staticmethod
+    def every(stride: int, pad: Size = (0, 0)) -> "Grid":
+        return Grid(Side(pad[0], stride), Side(pad[1], stride))
 
-    def texture_size(self, frame: Size) -> Size:
-        width, height = self.size(frame)
-        return width, height * self.layers
+    @staticmethod
+    def fixed(width: int, height: int) -> "Grid":
+        return Grid(Side(width), Side(height))
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.width, self.height
 
     def size(self, frame: Size) -> Size:
-        width, height = (-(-side // step) for side, step in zip(frame, self.stride, strict=True))
-        return width + self.pad[0], height + self.pad[1]
+        return self.width.cells(frame[0]), self.height.cells(frame[1])
+
+
+FULL_FRAME = Grid.every(1)
+
+
+class Texture(Grid, frozen=True):
+    """`layers` grids from top to bottom. One that `persists` is read again in the next frame."""
+
+    layers: Length = 1
+    persists: bool = False
+
+    def whole_size(self, frame: Size) -> Size:
+        width, height = self.size(frame)
+        return width, height * self.layers
 
 
 class Table(Record, frozen=True):
     """A constant texture, stored as raw RGBA bytes with the top row first."""
 
     file: str
-    width: Side
-    height: Side
+    width: Length
+    height: Length
+
+
+class Parameter(Record, frozen=True):
+    """A whole number from 0 to `most`, which is 0 until it is set. Shaders read it as `u_NAME`."""
+
+    most: Length
+
+
+class Condition(Record, frozen=True):
+    parameter: str
+    least: Count
+    most: Count
 
 
 class Draw(Record, frozen=True):
-    """One triangle over a layer of `target`. `inputs` maps sampler uniforms to texture names."""
+    """One triangle over a layer of a texture. `inputs` maps sampler uniforms to texture names."""
 
     name: str
     vertex: str
     fragment: str
-    target: str
+    destination: str = field(name="target")
     inputs: dict[str, str]
-    layer: Padding = 0
+    layer: Count = 0
+    when: tuple[Condition, ...] = ()
+
+
+def holds(conditions: tuple[Condition, ...], values: Mapping[str, int]) -> bool:
+    """Whether a draw with these conditions is made, for the parameters' values."""
+    return all(each.least <= values.get(each.parameter, 0) <= each.most for each in conditions)
 
 
 class Requirements(Record, frozen=True):
@@ -78,7 +142,7 @@ class Tiling(Record, frozen=True):
     """No result depends on a pixel over `margin` away, if tiles start at multiples of `step`."""
 
     margin: Annotated[int, Meta(ge=0)]
-    step: Side
+    step: Length
 
 
 class View(Record, frozen=True):
@@ -93,31 +157,33 @@ class View(Record, frozen=True):
 class DescriptorInfo(Record, frozen=True):
     """The result has `length` bytes for each keypoint: bits, or else floats (byte - 128) / 128."""
 
-    length: Side
+    length: Length
     binary: bool
 
 
-class ModelInfo(Record, frozen=True, omit_defaults=True):
+class ModelInfo(Record, frozen=True):
     name: str
-    kind: str
+    kind: Kind
     classes: Annotated[list[str], Meta(max_length=256)]
     sha256: str
     views: tuple[View, ...] = ()
     descriptor: DescriptorInfo | None = None
 
-    @property
-    def gives_labels(self) -> bool:
-        """Whether the result has a label for each pixel. Otherwise it is a list."""
-        return self.kind == LABELLING_KIND
 
-
-class Golden(Record, frozen=True):
-    """An image (raw RGB) and the result (raw RGBA) that the CPU reference gives for it."""
+class GoldenFrame(Record, frozen=True):
+    """An image (raw RGB), and the result (raw RGBA) that the reference gives for it."""
 
     image: str
     result: str
-    width: Side
-    height: Side
+    width: Length
+    height: Length
+
+
+class Golden(Record, frozen=True):
+    """Frames that follow one another, from a fresh start with these values of parameters."""
+
+    frames: Annotated[list[GoldenFrame], Meta(min_length=1)]
+    parameters: dict[str, int] = {}
 
 
 class Manifest(Record, frozen=True):
@@ -127,11 +193,35 @@ class Manifest(Record, frozen=True):
     model: ModelInfo
     profile: str
     requires: Requirements
-    tiling: Tiling
-    textures: dict[str, Grid]
+    # None if any result may depend on any pixel.
+    tiling: Tiling | None
+    parameters: dict[str, Parameter]
+    textures: dict[str, Texture]
     tables: dict[str, Table]
     routines: dict[str, list[Draw]]
+    # The textures that an app may use, each with the routine that fills it.
+    outputs: dict[str, str]
     goldens: list[Golden]
     files: dict[str, str]
     # The checksum of all the above; see `bundle.seal_of`.
     seal: str
+
+    @property
+    def draws(self) -> list[Draw]:
+        return [draw for routine in self.routines.values() for draw in routine]
+
+    @property
+    def shader_files(self) -> list[str]:
+        return list(dict.fromkeys(f for draw in self.draws for f in (draw.vertex, draw.fragment)))
+
+    @property
+    def data_files(self) -> list[str]:
+        """The tables and the goldens."""
+        frames = (frame for golden in self.goldens for frame in golden.frames)
+        pictures = (name for frame in frames for name in (frame.image, frame.result))
+        return [*(table.file for table in self.tables.values()), *pictures]
+
+    @property
+    def plain_frame(self) -> list[Draw]:
+        """The draws of a frame for which no parameter is set."""
+        return [draw for draw in self.routines[FRAME] if holds(draw.when, {})]

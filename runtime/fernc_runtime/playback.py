@@ -2,13 +2,14 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import FRAME, RESULT, Draw
+from fernc_runtime.manifest import FRAME, RESULT, Draw, Golden
 
 
 class Playback(Protocol):
@@ -21,6 +22,11 @@ class Playback(Protocol):
     def write(self, table: str, texels: Pixels) -> None:
         """Replaces a whole table, until it is written again."""
 
+    def set(self, parameter: str, value: int) -> None: ...
+
+    def restart(self) -> None:
+        """The next frame does not continue the last one."""
+
     def run(self, routine: str = FRAME) -> None: ...
 
     def read(self, texture: str = RESULT) -> Pixels: ...
@@ -30,7 +36,7 @@ class Playback(Protocol):
 
 @runtime_checkable
 class SteppingPlayback(Playback, Protocol):
-    """A player that can stop after any draw, so that its target can be read."""
+    """A player that can stop after any draw, so that what it drew can be read."""
 
     def draw(self, *draws: Draw) -> None: ...
 
@@ -53,26 +59,44 @@ def play(player: Playback, image: Pixels) -> Pixels:
 def step(player: SteppingPlayback, draw: Draw) -> Pixels:
     """Makes one draw, and reads the layer that it wrote."""
     player.draw(draw)
-    layers = player.bundle.manifest.textures[draw.target].layers
-    return np.split(player.read(draw.target), layers)[draw.layer]
+    layers = player.bundle.manifest.textures[draw.destination].layers
+    return np.split(player.read(draw.destination), layers)[draw.layer]
 
 
-def stored_goldens(bundle: Bundle) -> list[tuple[Pixels, Pixels]]:
-    """The images that travel with a bundle, each with its expected result."""
+def golden_frames(bundle: Bundle, golden: Golden) -> list[tuple[Pixels, Pixels]]:
+    """Each image of a sequence that travels with a bundle, with its expected result."""
     grid = bundle.manifest.textures[RESULT]
     return [
         (
-            bundle.pixels(golden.image, (golden.height, golden.width, 3)),
-            bundle.pixels(golden.result, (*grid.size((golden.width, golden.height))[::-1], 4)),
+            bundle.pixels(frame.image, (frame.height, frame.width, 3)),
+            bundle.pixels(frame.result, (*grid.size((frame.width, frame.height))[::-1], 4)),
         )
-        for golden in bundle.manifest.goldens
+        for frame in golden.frames
     ]
+
+
+@contextmanager
+def sequence(player: Playback, parameters: Mapping[str, int]) -> Iterator[None]:
+    """The frames within start afresh, with these parameters, which are then set back to 0."""
+    player.restart()
+    try:
+        for name, value in parameters.items():
+            player.set(name, value)
+        yield
+    finally:
+        for name in parameters:
+            player.set(name, 0)
 
 
 def self_test(player: Playback) -> bool:
     """Whether the player gives the stored goldens' bytes."""
-    goldens = stored_goldens(player.bundle)
-    return all(np.array_equal(play(player, image), result) for image, result in goldens)
+
+    def matches(golden: Golden) -> bool:
+        with sequence(player, golden.parameters):
+            frames = golden_frames(player.bundle, golden)
+            return all(np.array_equal(play(player, image), result) for image, result in frames)
+
+    return all(map(matches, player.bundle.manifest.goldens))
 
 
 def median_ms(action: Callable[[], object], seconds: float = 0.5, at_least: int = 5) -> float:

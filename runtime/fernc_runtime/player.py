@@ -16,7 +16,8 @@ from fernc_runtime.context import (
     driver_is_inherited,
 )
 from fernc_runtime.errors import DamagedBundleError, FerncError
-from fernc_runtime.manifest import FRAME, IMAGE, RESULT, Draw, Size
+from fernc_runtime.manifest import FRAME, IMAGE, RESULT, Draw, Size, holds
+from fernc_runtime.parameters import Parameters
 
 _GL_DITHER = 0x0BD0
 _TRIANGLE = np.array([-1, -1, 3, -1, -1, 3], np.float32)
@@ -25,9 +26,10 @@ _TRIANGLE = np.array([-1, -1, 3, -1, -1, 3], np.float32)
 class _Bound(NamedTuple):
     """A draw's GL objects at one frame size."""
 
-    target: moderngl.Framebuffer
+    framebuffer: moderngl.Framebuffer
     viewport: tuple[int, int, int, int]
     inputs: list[moderngl.Texture]
+    parameters: dict[str, moderngl.Uniform]
 
 
 class Player:
@@ -40,6 +42,7 @@ class Player:
         self.bundle = bundle
         self._context = create_context()
         self._frame: Size = (0, 0)
+        self._parameters = Parameters(bundle.manifest.parameters)
         self._tables: dict[str, moderngl.Texture] = {}
         self._textures: dict[str, moderngl.Texture] = {}
         self._framebuffers: dict[str, moderngl.Framebuffer] = {}
@@ -64,9 +67,18 @@ class Player:
         with self._current():
             self._tables[table].write(texels)
 
+    def set(self, parameter: str, value: int) -> None:
+        self._parameters.set(parameter, value)
+
+    def restart(self) -> None:
+        self._parameters.restart()
+
     def run(self, routine: str = FRAME) -> None:
         """Draws a routine and waits for the GPU to finish it."""
-        self.draw(*self.bundle.manifest.routines[routine])
+        if routine == FRAME:
+            self._parameters.begin_frame(self._frame)
+        draws = self.bundle.manifest.routines[routine]
+        self.draw(*(d for d in draws if not d.when or holds(d.when, self._parameters.values)))
 
     def draw(self, *draws: Draw) -> None:
         with self._current():
@@ -101,16 +113,15 @@ class Player:
             pixels = self.bundle.pixels(table.file, (table.height, table.width, 4))
             self._tables[name] = self._create_texture((table.width, table.height), 4)
             self._tables[name].write(pixels)
-        triangle = self._context.buffer(_TRIANGLE)
-        for routine in manifest.routines.values():
-            for draw in routine:
-                self._meshes[draw.name] = self._link(draw, triangle)
+        self._triangle = self._context.buffer(_TRIANGLE)
+        # A draw that has conditions may never be made, so it waits until it is.
+        self._meshes = {draw.name: self._link(draw) for draw in manifest.draws if not draw.when}
 
-    def _link(self, draw: Draw, triangle: moderngl.Buffer) -> moderngl.VertexArray:
+    def _link(self, draw: Draw) -> moderngl.VertexArray:
         vertex, fragment = self.bundle.shader(draw.vertex), self.bundle.shader(draw.fragment)
         try:
             program = self._context.program(vertex_shader=vertex, fragment_shader=fragment)
-            return self._context.vertex_array(program, [(triangle, "2f", "a_corner")])
+            return self._context.vertex_array(program, [(self._triangle, "2f", "a_corner")])
         except (moderngl.Error, KeyError) as error:
             in_vertex = "vertex_shader" in str(error)
             path, source = (draw.vertex, vertex) if in_vertex else (draw.fragment, fragment)
@@ -121,7 +132,7 @@ class Player:
 
     def _resize(self, frame: Size) -> None:
         grids = self.bundle.manifest.textures.values()
-        needed = max(side for grid in grids for side in grid.texture_size(frame))
+        needed = max(side for grid in grids for side in grid.whole_size(frame))
         if needed > self.max_texture_size:
             raise FerncError(
                 f"a frame of {frame[0]}x{frame[1]} needs textures of {needed} pixels a side, "
@@ -139,31 +150,38 @@ class Player:
     def _issue(self, draw: Draw) -> None:
         if draw.name not in self._bound:
             self._bound[draw.name] = self._bind(draw)
-        target, viewport, inputs = self._bound[draw.name]
+        framebuffer, viewport, inputs, parameters = self._bound[draw.name]
         for unit, texture in enumerate(inputs):
             texture.use(unit)
-        target.viewport = viewport
-        target.use()
+        for name, uniform in parameters.items():
+            uniform.value = self._parameters.values[name]
+        framebuffer.viewport = viewport
+        framebuffer.use()
         self._meshes[draw.name].render(vertices=3)
 
     def _bind(self, draw: Draw) -> _Bound:
         """Each draw has a program of its own, so its uniforms last while the frame's size does."""
+        if draw.name not in self._meshes:
+            self._meshes[draw.name] = self._link(draw)
         program = self._meshes[draw.name].program
-        width, height = self.bundle.manifest.textures[draw.target].size(self._frame)
+        width, height = self.bundle.manifest.textures[draw.destination].size(self._frame)
         inputs = [self._texture(name) for name in draw.inputs.values()]
         _set_uniform(program, "u_target_size", (width, height))
         for unit, (sampler, texture) in enumerate(zip(draw.inputs, inputs, strict=True)):
             _set_uniform(program, sampler, unit)
             _set_uniform(program, f"{sampler}_texel", (1 / texture.width, 1 / texture.height))
-        return _Bound(
-            self._framebuffer(draw.target), (0, draw.layer * height, width, height), inputs
-        )
+        uniforms = {
+            name: program.get(f"u_{name}", None) for name in self.bundle.manifest.parameters
+        }
+        used = {name: each for name, each in uniforms.items() if isinstance(each, moderngl.Uniform)}
+        viewport = 0, draw.layer * height, width, height
+        return _Bound(self._framebuffer(draw.destination), viewport, inputs, used)
 
     def _texture(self, name: str) -> moderngl.Texture:
         if name in self._tables:
             return self._tables[name]
         if name not in self._textures:
-            size = self.bundle.manifest.textures[name].texture_size(self._frame)
+            size = self.bundle.manifest.textures[name].whole_size(self._frame)
             self._textures[name] = self._create_texture(size, 3 if name == IMAGE else 4)
         return self._textures[name]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fernc_runtime.bundle import Pixels
 from fernc_runtime.errors import FerncError
-from fernc_runtime.manifest import OVERLAY
+from fernc_runtime.manifest import OVERLAY, Tiling
 from fernc_runtime.playback import Playback, play
 
 # Larger tiles would save little and take much memory.
@@ -27,22 +27,27 @@ def play_whole(player: Playback, image: Pixels, *, overlay: bool = False) -> lis
     height, width = image.shape[:2]
     if _fits(player, width, height):
         return outputs(image)
+    if (tiling := player.bundle.manifest.tiling) is None:
+        raise FerncError(
+            f"a frame of {width}x{height} is too large for {player.renderer}, which allows "
+            f"{player.max_texture_size} pixels a side"
+        )
     whole = [np.empty((height, width, 4), np.uint8) for _ in range(1 + overlay)]
-    spans = (_spans(player, length) for length in (height, width))
+    spans = (_spans(player, tiling, length) for length in (height, width))
     for (rows, own_rows), (columns, own_columns) in itertools.product(*spans):
-        for target, tile in zip(whole, outputs(image[rows, columns]), strict=True):
-            target[rows, columns][own_rows, own_columns] = tile[own_rows, own_columns]
+        player.restart()  # one tile must not be taken for the frame before the next
+        for picture, tile in zip(whole, outputs(image[rows, columns]), strict=True):
+            picture[rows, columns][own_rows, own_columns] = tile[own_rows, own_columns]
     return whole
 
 
 def _fits(player: Playback, width: int, height: int) -> bool:
     grids = player.bundle.manifest.textures.values()
-    return max(max(g.texture_size((width, height))) for g in grids) <= player.max_texture_size
+    return max(max(g.whole_size((width, height))) for g in grids) <= player.max_texture_size
 
 
-def _spans(player: Playback, length: int) -> Iterator[tuple[slice, slice]]:
+def _spans(player: Playback, tiling: Tiling, length: int) -> Iterator[tuple[slice, slice]]:
     """Along one axis: each tile, and the part within it that lies clear of its cut edges."""
-    tiling = player.bundle.manifest.tiling
     side = min(player.max_texture_size, max(_LARGEST_TILE, 4 * tiling.margin))
     side -= side % tiling.step
     while side > 0 and not _fits(player, side, side):

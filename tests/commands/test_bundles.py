@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from fernc import samples
-from fernc.images import read_photo, write_png
+from fernc.photos.images import read_photo, write_png
 from tests.models import noise, plain_labels
 from tests.routes import build_route
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import fernc
-from fernc.images import write_png
+from fernc.photos.images import write_png
 from tests.models import random_fields
 from tests.train.scenes import coloured, write_folder
 

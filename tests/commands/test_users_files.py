@@ -13,11 +13,11 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 import fernc
+from fernc.base.outputs import PICTURE, check_replaceable, write_picture, write_side_picture
 from fernc.cli import training
-from fernc.images import write_png
+from fernc.cpu.fitter import Detection
 from fernc.jobs.results import kind_of
-from fernc.outputs import PICTURE, check_replaceable, write_picture, write_side_picture
-from fernc.reference.fitter import Detection
+from fernc.photos.images import write_png
 from tests.commands.test_compile import contents
 from tests.models import noise, random_fields, random_model
 

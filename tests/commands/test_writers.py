@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from fernc.bundle_folder import write_bundle
-from fernc.files import drafted, write_whole
+from fernc.base.files import drafted, write_whole
+from fernc.bundles.folder import write_bundle
 from fernc_runtime.bundle import Bundle, with_manifest
 from tests.commands.test_compile import contents
 
 DRAFTING = """
 import sys
-from fernc.files import drafted
+from fernc.base.files import drafted
 with drafted(sys.argv[1]) as draft:
     draft.write_text("theirs")
     print(flush=True)
@@ -23,7 +23,7 @@ with drafted(sys.argv[1]) as draft:
 """
 KILLED_WHILE_RENAMING = """
 import os, pathlib, sys
-from fernc.bundle_folder import write_bundle
+from fernc.bundles.folder import write_bundle
 rename, allowed = pathlib.Path.replace, iter(range(2))
 pathlib.Path.replace = lambda *paths: os._exit(9) if next(allowed, -1) < 0 else rename(*paths)
 names = "common", "only/killed", "third", "manifest.json"

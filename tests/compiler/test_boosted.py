@@ -4,19 +4,19 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from fernc.compiler.planes import Sources
 
 import fernc
 from fernc import samples
 from fernc.compiler import atlas
 from fernc.compiler.interpret import interpret
-from fernc.compiler.planes import Sources
 from fernc.compiler.profiles import MOBILE, PROFILES
 from fernc.compiler.program import Program
-from fernc.images import read_photo
-from fernc.model.boosted import Stages
+from fernc.cpu.models import evaluate
+from fernc.cpu.stages import Batch
+from fernc.model.boosted import IntegerBoostedModel
 from fernc.model.planes import feature_sources
-from fernc.reference.models import evaluate
-from fernc.reference.stages import Batch
+from fernc.photos.images import read_photo
 from fernc_runtime.playback import play
 from fernc_runtime.player import Player
 from tests.compiler.glslang import glslang
@@ -59,7 +59,7 @@ def test_random_stages_are_exact_and_within_appendix_a(tmp_path, shape, profile)
     with closing(Player(bundle)) as player:
         for image in (PHOTO, noise(1, 1), noise(33, 2), noise(3, 4095)):
             np.testing.assert_array_equal(
-                play(player, image), evaluate(Stages(model.stages), image)
+                play(player, image), evaluate(IntegerBoostedModel(model.stages), image)
             )
 
 
@@ -67,7 +67,7 @@ def test_es2_gives_the_reference_s_bytes(tmp_path):
     model = random_stages(strides=(8, 4, 1))
     fernc.compile(model, tmp_path)
     np.testing.assert_array_equal(
-        play_on_es2(tmp_path, PHOTO), evaluate(Stages(model.stages), PHOTO)
+        play_on_es2(tmp_path, PHOTO), evaluate(IntegerBoostedModel(model.stages), PHOTO)
     )
 
 

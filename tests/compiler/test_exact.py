@@ -10,9 +10,9 @@ import fernc
 from fernc.compiler.driver import lower
 from fernc.compiler.interpret import interpret
 from fernc.compiler.profiles import PROFILES
+from fernc.cpu.paper import evaluate
+from fernc.model.paper import TextureModel
 from fernc.model.quantise import quantisations
-from fernc.model.texture import TextureModel
-from fernc.reference.texture import evaluate
 from fernc_runtime.playback import play
 from fernc_runtime.player import Player
 from tests.models import bundle_of, noise, random_fields, random_model

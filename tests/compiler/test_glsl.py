@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import fernc
-from fernc.model.texture import TextureModel
-from fernc.reference.texture import evaluate
+from fernc.cpu.paper import evaluate
+from fernc.model.paper import TextureModel
 from tests.compiler.glslang import glslang
 from tests.models import noise, random_fields
 from tests.routes import ROUTES, build_route

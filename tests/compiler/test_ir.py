@@ -7,10 +7,10 @@ from contextlib import closing
 import msgspec
 import numpy as np
 import pytest
-
-from fernc.bundle_folder import write_bundle
-from fernc.compiler import ir
 from fernc.compiler.decision import lower_overlay
+
+from fernc.bundles.folder import write_bundle
+from fernc.compiler import ir
 from fernc.compiler.emit import emit
 from fernc.compiler.interpret import evaluate, interpret
 from fernc.compiler.profiles import MOBILE

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from fernc.compiler.tap_order import order_taps, partition
 from PIL import Image
 
 from fernc.compiler import atlas
 from fernc.compiler.profiles import MOBILE
-from fernc.compiler.tap_order import order_taps, partition
 from fernc.model.quantise import quantisations
 from tests.models import bundle_of, random_model
 

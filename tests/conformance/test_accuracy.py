@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import fernc
-from fernc.images import write_png
-from fernc.reference import models
+from fernc.cpu import models
+from fernc.photos.images import write_png
 from tests.conformance.test_ci_kit import Page
 from tests.models import noise, random_descriptor, random_fields
 from tests.posters import poster

@@ -12,7 +12,7 @@ import pytest
 
 import fernc
 from fernc.conformance import timing
-from fernc.images import write_png
+from fernc.photos.images import write_png
 from tests.commands.test_compile import contents
 from tests.hosts.every_host import AWKWARD_CLASSES, AWKWARD_NAME
 from tests.models import noise, random_fields, random_model

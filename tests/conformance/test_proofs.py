@@ -5,9 +5,9 @@ import zlib
 
 import numpy as np
 import pytest
+from fernc.compiler.atlas import Atlas
 
 import fernc
-from fernc.compiler.atlas import Atlas
 from fernc.conformance.packs import pack_faults
 from fernc.conformance.tables import table_faults
 from fernc.model.integer_file import read_integer_model

@@ -17,11 +17,11 @@ from fernc.cli import checks
 from fernc.cli.reporting import ReportingCommand
 from fernc.conformance import verify
 from fernc.conformance.comparer import Comparer
-from fernc.images import write_png
+from fernc.cpu.descriptor import numbers_in
+from fernc.cpu.keypoints import keypoint_positions
+from fernc.cpu.models import evaluate
 from fernc.model.descriptor import probes
-from fernc.reference.descriptor import numbers_in
-from fernc.reference.keypoints import keypoint_positions
-from fernc.reference.models import evaluate
+from fernc.photos.images import write_png
 from fernc_runtime.bundle import Bundle
 from tests.conformance.test_ci_kit import Page
 from tests.models import noise, random_descriptor, random_keypoints

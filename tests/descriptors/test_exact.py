@@ -5,9 +5,9 @@ import pytest
 
 import fernc
 from fernc import samples
-from fernc.images import read_photo, write_png
-from fernc.reference.descriptor import describe, evaluate, numbers_in
-from fernc.reference.keypoint_input import records_of
+from fernc.cpu.descriptor import describe, evaluate, numbers_in
+from fernc.cpu.keypoint_input import records_of
+from fernc.photos.images import read_photo, write_png
 from tests.compiler.glslang import glslang
 from tests.compiler.test_glsl import play_on_es2
 from tests.models import noise, random_descriptor, random_keypoints, scattered_keypoints

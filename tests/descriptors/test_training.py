@@ -4,10 +4,10 @@ import pytest
 
 import fernc
 from fernc import FerncError, samples
-from fernc.images import read_photo, write_png
-from fernc.model.descriptor import BoxTests, DescriptorModel
+from fernc.cpu.keypoint_input import as_rows
+from fernc.model.descriptor import DescriptorModel, IntegerDescriptorModel
 from fernc.model.file import fingerprint
-from fernc.reference.keypoint_input import as_rows
+from fernc.photos.images import read_photo, write_png
 from fernc.scoring.descriptors import Described, compared, precision
 from fernc.train.descriptor.pairs import BATCH, Pairs
 from fernc.train.descriptor.search import Search, Weights
@@ -27,7 +27,7 @@ def average_precision(model):
 def untrained(model):
     """The same boxes, paired and thresholded at random, in a row that is no longer."""
     tests = np.random.default_rng(0).permuted(model.tests.tests, axis=0)[:128]
-    return DescriptorModel(name="", tests=BoxTests(model.tests.boxes, tests))
+    return DescriptorModel(name="", tests=IntegerDescriptorModel(model.tests.boxes, tests))
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ import pytest
 
 import fernc
 from fernc import FerncError, samples
-from fernc.images import read_photo, write_png
+from fernc.cpu.fitter import projected
+from fernc.cpu.keypoint_input import as_rows
 from fernc.model.file import SHIPPED
-from fernc.reference.fitter import projected
-from fernc.reference.keypoint_input import as_rows
+from fernc.photos.images import read_photo, write_png
 from tests.models import noise, random_descriptor, scattered_keypoints
 from tests.posters import frame, poster
 

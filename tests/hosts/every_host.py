@@ -18,8 +18,8 @@ import pytest
 
 import fernc
 from fernc import samples
-from fernc.images import read_photo
-from fernc.model.texture import TextureModel
+from fernc.model.paper import TextureModel
+from fernc.photos.images import read_photo
 from tests.hosts.expected import Frame, expected
 from tests.models import noise, random_fields, random_model, random_stages
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fernc.cpu.decision import overlay
+from fernc.cpu.models import evaluate
 from fernc.model import yuv
 from fernc.model.integer_file import read_integer_model
-from fernc.reference.decision import overlay
-from fernc.reference.models import evaluate
 
 
 @dataclass(frozen=True)

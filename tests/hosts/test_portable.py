@@ -2,7 +2,7 @@ import re
 
 from fernc.hosts.languages import JAVA, C
 from fernc.hosts.portable import printed
-from fernc.reference import detection, keypoint_lists
+from fernc.portable import detection, keypoint_lists
 
 
 def test_an_array_is_const_in_c_unless_it_or_a_callee_is_written_to():

@@ -9,7 +9,7 @@ from PIL import Image, ImageCms
 from PIL.PngImagePlugin import PngInfo
 
 import fernc
-from fernc.images import read_photo
+from fernc.photos.images import read_photo
 from fernc.studio import pictures
 from tests.inputs.profiles import ADOBE, P3, SRGB, profile, stored_as
 from tests.inputs.test_photos import CLEAN, GREY, error

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import fernc
-from fernc.images import read_photo
+from fernc.photos.images import read_photo
 from tests.inputs.test_photos import CLEAN, GREY, STORED, error
 
 LARGEST_SAMPLE, ORIENTATION, PLANES = 281, 274, 284

@@ -9,7 +9,7 @@ from PIL import Image
 from pycocotools import mask as rle
 
 import fernc
-from fernc.images import encode_png, write_png
+from fernc.photos.images import encode_png, write_png
 from fernc.train.dataset import NoLabelsError, open_dataset
 from fernc.train.labels.voc import voc_colour
 from tests.inputs.test_labels import BINARY, BOXES, GAUDY, NAMES, PLAIN, painted, with_palette

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import fernc
-from fernc.images import write_png
+from fernc.photos.images import write_png
 from fernc.train.dataset import open_dataset
 from fernc.train.labels.classes import read_classes
 from tests.inputs.test_photos import CLEAN, STORED, save_turned

@@ -10,7 +10,7 @@ from PIL import Image
 
 import fernc
 from fernc import samples
-from fernc.images import as_artwork, read_photo, write_png
+from fernc.photos.images import as_artwork, read_photo, write_png
 
 CLEAN = cv2.GaussianBlur(read_photo(samples.COLLAGE)[:96, 100:228], (0, 0), 2)
 GREY = np.repeat(CLEAN[..., 1:2], 3, axis=2)

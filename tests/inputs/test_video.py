@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import fernc
-from fernc.images import write_png
 from fernc.jobs.video import Video
+from fernc.photos.images import write_png
 from tests.commands.test_compile import contents
 from tests.inputs.test_photos import CLEAN
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from fernc import FerncError, samples
-from fernc.images import read_photo
+from fernc.cpu.fidelity import quantise_faithfully
+from fernc.cpu.paper import evaluate
+from fernc.model.paper import TextureModel
 from fernc.model.quantise import MAX_Z_NORM, integer_z, quantisations
-from fernc.model.texture import TextureModel
-from fernc.reference.fidelity import quantise_faithfully
-from fernc.reference.texture import evaluate
+from fernc.photos.images import read_photo
 from tests.models import noise, plain_labels, plain_leaves, random_fields, random_model
 
 UNSEEN = read_photo(samples.MATERIALS / "test/mosaic3.jpg")[::3, ::3]

@@ -7,7 +7,7 @@ import pytest
 
 import fernc
 from fernc import samples
-from fernc.images import read_photo
+from fernc.photos.images import read_photo
 from fernc_runtime.player import Player
 from fernc_runtime.tiles import play_whole
 from tests.models import noise, random_model, random_stages

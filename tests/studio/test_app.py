@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fernc.images import encode_png, write_png
+from fernc.photos.images import encode_png, write_png
 from fernc.studio.app import create_app
 from fernc.studio.photos import MAX_UPLOAD_BYTES
 from fernc.studio.project import Project

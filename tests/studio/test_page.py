@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import fernc
 from fernc.backends.chromium import serving
-from fernc.images import encode_png, write_png
+from fernc.photos.images import encode_png, write_png
 from tests.hosts.web.pages import write_clip
 from tests.models import noise
 from tests.posters import frame, placed, poster

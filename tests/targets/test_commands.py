@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 import fernc
-from fernc.images import as_artwork, read_photo, write_png
+from fernc.cpu.keypoints import evaluate
 from fernc.model.file import fingerprint
-from fernc.reference.keypoints import evaluate
+from fernc.photos.images import as_artwork, read_photo, write_png
 from tests.inputs.test_limits import mutated
 from tests.models import noise, random_keypoints
 from tests.posters import INTRINSICS, error, frame, placed, poster, trained

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import fernc
-from fernc.reference.fitter import Fitter, enlargement, projected
-from fernc.reference.keypoints import evaluate
+from fernc.cpu.fitter import Fitter, enlargement, projected
+from fernc.cpu.keypoints import evaluate
 from tests.posters import INTRINSICS, NAMES, error, frame, placed, poster, trained
 
 POSE, HOMOGRAPHY = placed((0.4, 0.2, 0.5), (-60, -100, 500))

@@ -8,8 +8,8 @@ import pytest
 
 import fernc
 from fernc import samples
-from fernc.images import read_photo, write_png
-from fernc.reference.keypoints import evaluate, keypoint_positions
+from fernc.cpu.keypoints import evaluate, keypoint_positions
+from fernc.photos.images import read_photo, write_png
 from fernc_runtime.playback import play, stored_goldens
 from fernc_runtime.player import Player
 from tests.compiler.glslang import glslang

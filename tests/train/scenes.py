@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from fernc.images import write_png
+from fernc.photos.images import write_png
 
 SIZE = (160, 192)
 

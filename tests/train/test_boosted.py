@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import fernc
+from fernc.base.progress import Progress
 from fernc.model.file import fingerprint
-from fernc.progress import Progress
 from fernc.train import pieces
 from fernc.train.dataset import open_dataset
 from fernc.train.labels.classes import UNLABELLED

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from fernc.base.progress import Progress
+from fernc.cpu.stages import fern_leaves, runs_of
 from fernc.model.boosted import MAX_VOTE, NO_PLANE, Stage
 from fernc.model.checks import Integers
 from fernc.model.planes import Plane
-from fernc.progress import Progress
-from fernc.reference.stages import fern_leaves, runs_of
 from fernc.train.boosted.candidates import offered_planes, offered_tests
 from fernc.train.boosted.loss import Loss
 from fernc.train.boosted.plans import FERNS_PER_STAGE, Phase

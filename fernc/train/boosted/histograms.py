@@ -4,8 +4,8 @@ makes each histogram update a single addition."""
 import numpy as np
 from numpy.typing import NDArray
 
+from fernc.cpu.kernels import kernel
 from fernc.model.checks import Integers
-from fernc.reference.kernels import kernel
 from fernc_runtime.bundle import Pixels
 
 BINS = 16

@@ -5,9 +5,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from fernc.model.boosted import BoostedModel, Stages
-from fernc.progress import Progress
-from fernc.reference.boosted import evaluate
+from fernc.base.progress import Progress
+from fernc.cpu.boosted import evaluate
+from fernc.model.boosted import BoostedModel, IntegerBoostedModel
 from fernc.train.boosted.fit import fit, update
 from fernc.train.boosted.plans import DETAIL, QUALITIES, REGIONS, SKETCH, quality_named
 from fernc.train.boosted.samples import Sampler
@@ -42,7 +42,7 @@ def train_boosted(
     for plan, stretch in zip(plans, pilot_stretches, strict=True):
         sampler = Sampler(kept, classes, replace(plan, effort=chosen.pilot), random)
         pilot = fit(sampler, photos.counts, stretch, f"trying the {plan.name} plan")
-        matrices.append(confusion_on(Stages(tuple(pilot)), held, classes))
+        matrices.append(confusion_on(IntegerBoostedModel(tuple(pilot)), held, classes))
     handicap = 0 if _has_thin_class(photos.pieces) else _DETAIL_HANDICAP
     winner = int(mean_iou(matrices[1]) > mean_iou(matrices[0]) + handicap)
 
@@ -73,7 +73,7 @@ def _with_old_labels(model: BoostedModel, piece: Piece) -> Pixels:
 
     Near a new label that contradicts them, they are left out.
     """
-    found = evaluate(Stages(model.stages), piece.photo)[..., 0]
+    found = evaluate(IntegerBoostedModel(model.stages), piece.photo)[..., 0]
     wrong = (piece.mask != UNLABELLED) & (piece.mask != found)
     doubted = cv2.dilate(wrong.view(np.uint8), np.ones((_DOUBT_SIDE, _DOUBT_SIDE), np.uint8))
     return np.where((piece.mask == UNLABELLED) & (doubted == 0), found, piece.mask)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fernc.errors import check_choice
+from fernc.base.errors import check_choice
 
 FERNS_PER_STAGE = 16
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fernc.cpu.kernels import in_parallel
+from fernc.cpu.stages import Batch, runs_of
 from fernc.model.boosted import Stage, score_channels
 from fernc.model.planes import Plane
-from fernc.reference.kernels import in_parallel
-from fernc.reference.stages import Batch, runs_of
 from fernc.train.boosted.plans import Plan
 from fernc.train.pieces import Piece
 from fernc.train.views import augmented_views, sample_pixels

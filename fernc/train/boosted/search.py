@@ -4,10 +4,10 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
+from fernc.cpu.kernels import in_parallel, thread_count
 from fernc.model.boosted import STAGE_TEXTURES
 from fernc.model.checks import Integers
 from fernc.model.planes import Plane
-from fernc.reference.kernels import in_parallel, thread_count
 from fernc.train.boosted.histograms import best_cuts, binned, by_importance, gathered
 from fernc.train.boosted.loss import Loss
 from fernc.train.boosted.plans import Effort, Phase

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy import float32
 
+from fernc.base.progress import Progress
+from fernc.cpu.kernels import in_bands, kernel
 from fernc.model.checks import Integers
-from fernc.progress import Progress
-from fernc.reference.kernels import in_bands, kernel
 from fernc.train.descriptor.pairs import BATCH, SAME_POINT, Pairs
 from fernc.train.descriptor.search import Search, Weights
 

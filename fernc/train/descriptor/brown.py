@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.errors import FerncError, located
-from fernc.files import read_text
-from fernc.images import opened, photos_in, read_photo
+from fernc.base.errors import FerncError, located
+from fernc.base.files import read_text
+from fernc.cpu.descriptor import box_means, integral_of
+from fernc.cpu.keypoint_input import records_of
 from fernc.model.checks import Integers
-from fernc.reference.descriptor import box_means, integral_of
-from fernc.reference.keypoint_input import records_of
+from fernc.photos.images import opened, photos_in, read_photo
 from fernc.train.descriptor.pairs import Pairs
 
 INFO_FILE = "info.txt"

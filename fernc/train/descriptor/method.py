@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fernc.base.progress import Progress
+from fernc.cpu.kernels import in_parallel
 from fernc.model.checks import Integers
-from fernc.model.descriptor import MIDDLE, BoxTests
-from fernc.progress import Progress
-from fernc.reference.kernels import in_parallel
+from fernc.model.descriptor import MIDDLE, IntegerDescriptorModel
 from fernc.train.descriptor.boosting import boost
 from fernc.train.descriptor.pairs import Pairs
 from fernc.train.descriptor.projection import learn_projection
@@ -45,7 +45,7 @@ def train_tests(
     count: int,
     random: np.random.Generator,
     progress: Progress,
-) -> tuple[BoxTests, np.ndarray]:
+) -> tuple[IntegerDescriptorModel, np.ndarray]:
     """The descriptor, and its tests' weights."""
     tests, alphas = boost(
         pairs, boxes, count, weighted=form != BINARY, random=random, progress=progress
@@ -61,4 +61,4 @@ def train_tests(
     renumbered = np.zeros(len(boxes), np.int32)
     renumbered[used] = range(len(used))
     tests[:, :2] = renumbered[tests[:, :2]]
-    return BoxTests(boxes[used], tests, roots, projection), alphas
+    return IntegerDescriptorModel(boxes[used], tests, roots, projection), alphas

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fernc.base.progress import Progress
+from fernc.cpu.descriptor import Means
 from fernc.model.checks import Integers
-from fernc.progress import Progress
-from fernc.reference.descriptor import Means
 
 # Pairs lie in batches of this many, and each has its rivals in its own batch.
 BATCH = 512

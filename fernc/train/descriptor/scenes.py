@@ -5,9 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from fernc.cpu.descriptor import box_means, integral_of
+from fernc.cpu.keypoint_input import as_rows, records_of, scale_for
 from fernc.model.checks import Integers
-from fernc.reference.descriptor import box_means, integral_of
-from fernc.reference.keypoint_input import as_rows, records_of, scale_for
 from fernc.train.descriptor.pairs import BATCH, Pairs
 from fernc.train.views import rotation
 from fernc_runtime.bundle import Pixels

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy import int32, uint32
 
+from fernc.cpu.descriptor import Means
+from fernc.cpu.kernels import in_parallel, kernel, thread_count
 from fernc.model.checks import Integers
 from fernc.model.descriptor import MAX_MEAN
-from fernc.reference.descriptor import Means
-from fernc.reference.kernels import in_parallel, kernel, thread_count
 from fernc.train.descriptor.pairs import BATCH, Pairs
 
 # Thresholds are tried at every 2^_BIN_BITS sixteenths of a grey level.

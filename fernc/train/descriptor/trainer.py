@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.drawing import boxes_and_heat_map
-from fernc.errors import FerncError, check_choice, check_range
-from fernc.files import PathName
-from fernc.images import as_photo, shrunk, some_photos_in
+from fernc.base.errors import FerncError, check_choice, check_range
+from fernc.base.files import PathName
+from fernc.base.outputs import PICTURE, write_picture
+from fernc.base.progress import Listener, Progress
+from fernc.cpu.corners import luma_of
+from fernc.cpu.drawing import boxes_and_heat_map
+from fernc.cpu.kernels import in_parallel
 from fernc.model.checks import Integers
 from fernc.model.descriptor import MAX_TESTS, DescriptorModel
-from fernc.outputs import PICTURE, write_picture
-from fernc.progress import Listener, Progress
-from fernc.reference.corners import luma_of
-from fernc.reference.kernels import in_parallel
+from fernc.photos.images import as_photo, shrunk, some_photos_in
 from fernc.train.descriptor import brown
 from fernc.train.descriptor.method import (
     BINARY,

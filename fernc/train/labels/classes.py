@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fernc.errors import FerncError, located
-from fernc.files import PathName, read_text
+from fernc.base.errors import FerncError, located
+from fernc.base.files import PathName, read_text
 from fernc.model.limits import MAX_CLASSES
 
 UNLABELLED = 255

@@ -10,10 +10,10 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from fernc.errors import FerncError, located
-from fernc.files import read_text
-from fernc.images import name_key, stem_key
+from fernc.base.errors import FerncError, located
+from fernc.base.files import read_text
 from fernc.model.limits import MAX_FILE_BYTES
+from fernc.photos.images import name_key, stem_key
 from fernc.train.labels.classes import IGNORE, tidy
 from fernc.train.labels.drawings import Drawing, Shape, box, decode_json
 from fernc.train.labels.layout import Keyed, Layout, Parts, role_of

@@ -9,8 +9,8 @@ import cv2
 import msgspec
 import numpy as np
 
-from fernc.errors import FerncError, located
-from fernc.files import read_text
+from fernc.base.errors import FerncError, located
+from fernc.base.files import read_text
 from fernc.model.limits import MAX_FILE_BYTES
 from fernc.train.labels.classes import IGNORE, UNLABELLED, index_of, tidy
 from fernc_runtime.bundle import Pixels

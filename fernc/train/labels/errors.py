@@ -1,6 +1,6 @@
 """The one fault of a folder that callers may want to pass over."""
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 
 
 class NoLabelsError(FerncError):

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from fernc.errors import FerncError, located
-from fernc.files import PathName, read_text
+from fernc.base.errors import FerncError, located
+from fernc.base.files import PathName, read_text
 from fernc.train.labels.classes import (
     CLASSES_FILE,
     MAX_LIST_BYTES,

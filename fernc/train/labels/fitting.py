@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PIL import ExifTags, ImageOps
 
-from fernc.errors import FerncError
-from fernc.files import PathName
-from fernc.images import opened, read_photo, turned_like
+from fernc.base.errors import FerncError
+from fernc.base.files import PathName
+from fernc.photos.images import opened, read_photo, turned_like
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.labels.evidence import lead
 from fernc.train.labels.scribbles import is_scribbled

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from fernc.images import stem_key
+from fernc.photos.images import stem_key
 
 _SEGMENTATION = re.compile(r"(.+)_simple[ _]segmentation(?: stage \d+)?")
 _STROKES = re.compile(r"(.+)_labels")

@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 from PIL import Image
 
-from fernc.errors import FerncError
-from fernc.images import MAX_PIXELS
+from fernc.base.errors import FerncError
+from fernc.photos.images import MAX_PIXELS
 from fernc.train.labels.drawings import Drawing, Shape, decode_json
 
 _LEAST_POINTS = {

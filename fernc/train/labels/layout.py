@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.train.labels.drawings import Drawing
 
 Tool = Literal["ilastik", "voc", "yolo"]

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from fernc.errors import FerncError
-from fernc.images import MASK_ENDINGS, MASK_SUFFIX, name_key, photos_in, stem_key, visible_in
+from fernc.base.errors import FerncError
+from fernc.photos.images import MASK_ENDINGS, MASK_SUFFIX, name_key, photos_in, stem_key, visible_in
 from fernc.train.labels import voc
 from fernc.train.labels.classes import BACKGROUND, CLASSES_FILE
 from fernc.train.labels.coco import coco_files, coco_parts, is_coco

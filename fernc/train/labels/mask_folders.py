@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.model.limits import MAX_CLASSES
 from fernc.train.labels.ilastik import is_named_by_ilastik
 from fernc.train.labels.layout import Keyed, role_of

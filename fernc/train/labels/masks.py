@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from fernc.errors import FerncError, located
+from fernc.base.errors import FerncError, located
+from fernc.cpu.kernels import in_parallel
 from fernc.model.limits import MAX_CLASSES
-from fernc.reference.kernels import in_parallel
 from fernc.train.labels.classes import UNLABELLED, ClassList, Colour
 from fernc.train.labels.ilastik import is_strokes
 from fernc.train.labels.layout import Tool

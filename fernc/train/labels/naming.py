@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fernc.errors import FerncError
-from fernc.images import read_photo
+from fernc.base.errors import FerncError
 from fernc.model.limits import MAX_CLASSES
+from fernc.photos.images import read_photo
 from fernc.train.labels.classes import (
     UNLABELLED,
     ClassList,

@@ -7,7 +7,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc.train.labels.classes import Colour
 from fernc.train.labels.shades import Shade, Shaded
 

@@ -3,8 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fernc.errors import FerncError
-from fernc.images import MASK_ENDINGS, MASK_SUFFIX, PHOTO_SUFFIXES, name_key, photos_in, visible_in
+from fernc.base.errors import FerncError
+from fernc.photos.images import (
+    MASK_ENDINGS,
+    MASK_SUFFIX,
+    PHOTO_SUFFIXES,
+    name_key,
+    photos_in,
+    visible_in,
+)
 from fernc.train.labels import ilastik
 from fernc.train.labels.labelme import read_labelme
 from fernc.train.labels.layout import Keyed, Layout

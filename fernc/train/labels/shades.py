@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageOps
 
-from fernc.errors import FerncError, located
-from fernc.images import MAX_PIXELS, opened
+from fernc.base.errors import FerncError, located
+from fernc.photos.images import MAX_PIXELS, opened
 from fernc.train.labels.classes import UNLABELLED, Colour
 
 # A mask with more shades than this has soft edges, and its shades that fill no area are blends.

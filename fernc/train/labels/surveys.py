@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fernc.errors import FerncError, located
+from fernc.base.errors import FerncError, located
 from fernc.model.limits import MAX_CLASSES
 from fernc.train.labels.classes import UNLABELLED, Colour
 from fernc.train.labels.noise import flat_colours, is_noisy, true_colours

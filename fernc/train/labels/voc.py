@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from fernc.errors import located
-from fernc.files import read_text
-from fernc.images import name_key, visible_in
+from fernc.base.errors import located
+from fernc.base.files import read_text
 from fernc.model.limits import MAX_CLASSES, MAX_FILE_BYTES
+from fernc.photos.images import name_key, visible_in
 from fernc.train.labels.classes import BACKGROUND, UNLABELLED, Colour
 
 MASK_FOLDER = "segmentationclass"

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from fernc.errors import FerncError, located
-from fernc.files import read_text
-from fernc.images import upright_size, visible_in
+from fernc.base.errors import FerncError, located
+from fernc.base.files import read_text
 from fernc.model.limits import MAX_FILE_BYTES
+from fernc.photos.images import upright_size, visible_in
 from fernc.train.labels.classes import MAX_LIST_BYTES, tidy
 from fernc.train.labels.drawings import Drawing, Shape, box
 from fernc.train.labels.layout import Layout

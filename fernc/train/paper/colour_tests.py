@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fernc.reference.colour_tests import ColourTests
+from fernc.cpu.colour_tests import ColourTests
 
 _REACH = 8
 

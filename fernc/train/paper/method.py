@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
+from fernc.base.progress import Progress
+from fernc.cpu.colour_tests import ColourTests, leaves
 from fernc.model.checks import Floats
+from fernc.model.paper import TextureModel, Training
 from fernc.model.quantise import MAX_SCORE, integer_z
-from fernc.model.texture import TextureModel, Training
-from fernc.progress import Progress
-from fernc.reference.colour_tests import ColourTests, leaves
 from fernc.train.paper import norma
 from fernc.train.paper.colour_tests import random_shifts, random_tests
 from fernc.train.pieces import Piece

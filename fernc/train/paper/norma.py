@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fernc.cpu.kernels import kernel
 from fernc.model.checks import Floats, Integers
-from fernc.reference.kernels import kernel
 
 PROB, LOG, BIN = range(3)
 LIKELIHOODS = {"log": LOG, "prob": PROB, "bin": BIN}

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import int32, uint64
 
+from fernc.cpu.kernels import kernel
+from fernc.cpu.keypoints import unpack_code
 from fernc.model.checks import Integers
-from fernc.reference.kernels import kernel
-from fernc.reference.keypoints import unpack_code
 from fernc.train.targets.sightings import Sightings
 from fernc_runtime.bundle import Pixels
 

@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
+from fernc.cpu.kernels import in_parallel, kernel
+from fernc.cpu.keypoints import codes_of, leaves_of
 from fernc.model.checks import Integers
 from fernc.model.corners import PATCH_POINTS
 from fernc.model.keypoints import Likelihoods, Shortlist
-from fernc.reference.kernels import in_parallel, kernel
-from fernc.reference.keypoints import codes_of, leaves_of
 from fernc.train.targets.classes import Classes
 from fernc.train.targets.sightings import spread_keypoints
 from fernc.train.targets.views import clutter

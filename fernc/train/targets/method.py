@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fernc.errors import FerncError, check_choice, check_range
+from fernc.base.errors import FerncError, check_choice, check_range
+from fernc.base.progress import Progress
 from fernc.model import keypoints
 from fernc.model.checks import Integers
-from fernc.model.keypoints import Keypoints
-from fernc.progress import Progress
+from fernc.model.keypoints import IntegerKeypointModel
 from fernc.train.targets.classes import COMPARED_TESTS, Classes, find_classes
 from fernc.train.targets.classifiers import choose_tests, learn_likelihoods, learn_shortlist
 from fernc.train.targets.sightings import sight
@@ -58,7 +58,7 @@ def train_keypoints(
     settings: Settings,
     random: np.random.Generator,
     progress: Progress,
-) -> Keypoints:
+) -> IntegerKeypointModel:
     # The paper's ferns share no tests.
     own_tests = 16 * settings.ferns if settings.method == PAPER else 0
     tests = choose_tests(max(COMPARED_TESTS, own_tests))
@@ -80,7 +80,7 @@ def train_keypoints(
         if settings.method == PAPER
         else learn_shortlist(classes, np.concatenate(codes), tests, *size)
     )
-    return Keypoints(tuple(views), tests, np.concatenate(points), classifier)
+    return IntegerKeypointModel(tuple(views), tests, np.concatenate(points), classifier)
 
 
 def _points(view: int, target: Target, classes: Classes) -> Integers:

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fernc.base.progress import Progress
+from fernc.cpu.corners import Found, find_keypoints
+from fernc.cpu.kernels import in_parallel
+from fernc.cpu.keypoints import codes_of
 from fernc.model.checks import Integers
 from fernc.model.corners import GRIDS, UNIT
-from fernc.progress import Progress
-from fernc.reference.corners import Found, find_keypoints
-from fernc.reference.kernels import in_parallel
-from fernc.reference.keypoints import codes_of
 from fernc.train.targets.views import Target
 from fernc_runtime.bundle import Pixels
 

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 import fernc
-from fernc.model.texture import TextureModel
+from fernc.model.paper import TextureModel
 from tests.hosts.android.host import AndroidHost
 from tests.hosts.android.jvm import build_platform
 from tests.hosts.every_host import MODELS

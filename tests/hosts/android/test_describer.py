@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import fernc
+from fernc.cpu.models import overlay
 from fernc.model.descriptor import SLOTS, DescriptorModel
 from fernc.model.integer_file import read_integer_model
-from fernc.reference.models import overlay
 from tests.hosts.android.jvm import HERE, JavaError, run
 from tests.hosts.android.test_module import snippets
 from tests.hosts.android.test_player import MeddlingApp

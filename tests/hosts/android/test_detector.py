@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import fernc
+from fernc.cpu.models import evaluate, overlay
 from fernc.model.integer_file import read_integer_model
-from fernc.reference.models import evaluate, overlay
 from tests.hosts.android.host import rgba
 from tests.hosts.android.jvm import HERE, JavaError, run
 from tests.hosts.android.test_module import SENSOR_TRANSFORM, happened, snippets, start

@@ -7,9 +7,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import fernc
+from fernc.cpu.fitter import Detection
+from fernc.cpu.models import evaluate, overlay
 from fernc.model.integer_file import read_integer_model
-from fernc.reference.fitter import Detection
-from fernc.reference.models import evaluate, overlay
 from tests import posters
 from tests.hosts.every_host import PHOTO, pack_path
 from tests.hosts.expected import Frame, assert_same, expected

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import fernc
-from fernc.model.texture import TextureModel
+from fernc.model.paper import TextureModel
 from tests.hosts.every_host import AWKWARD_CLASSES, AWKWARD_NAME, MODELS, PHOTO, pack_path
 from tests.hosts.expected import Frame, expected
 from tests.hosts.ios.small_pack import small_pack

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 import fernc
 from fernc.hosts.pack import pack
 from fernc.hosts.routines import host_routines
-from fernc.model.texture import TextureModel
+from fernc.model.paper import TextureModel
 from fernc_runtime.manifest import Draw, Table
 from tests.hosts.every_host import MODELS, PHOTO, EveryHost, pack_path, resealed
 from tests.hosts.expected import Frame, expected, from_nv12

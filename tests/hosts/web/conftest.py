@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 
 import fernc
 from fernc.backends.chromium import launch, serving
-from fernc.model.texture import TextureModel
+from fernc.model.paper import TextureModel
 from tests.hosts.every_host import PHOTO
 from tests.hosts.web.pages import HERE, Site, write_clip
 from tests.models import random_descriptor, random_fields

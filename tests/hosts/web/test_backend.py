@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 import fernc
 from fernc.backends import open_player
 from fernc.backends.chromium import DRIVERS
-from fernc.errors import FerncError
+from fernc.base.errors import FerncError
 from fernc_runtime.playback import call_ms, play
 from tests.hosts.every_host import PHOTO, resealed
 from tests.hosts.web.pages import result_of

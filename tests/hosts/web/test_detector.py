@@ -7,9 +7,9 @@ from numpy.testing import assert_array_equal
 from playwright.sync_api import expect
 
 import fernc
+from fernc.cpu.fitter import projected
+from fernc.cpu.models import evaluate
 from fernc.model.integer_file import read_integer_model
-from fernc.reference.fitter import projected
-from fernc.reference.models import evaluate
 from tests.hosts.expected import assert_same
 from tests.hosts.web.pages import snippet, write_clip
 from tests.posters import INTRINSICS, NAMES, frame, placed, poster

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 
-from fernc.images import read_photo
+from fernc.photos.images import read_photo
 from tests.hosts.web.pages import result_of
 from tests.inputs.profiles import P3, profile
 from tests.inputs.test_colours import IN_P3, save

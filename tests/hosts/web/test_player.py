@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from playwright.sync_api import expect
 
 import fernc
-from fernc.model.texture import TextureModel
+from fernc.model.paper import TextureModel
 from tests.hosts.every_host import (
     AWKWARD_CLASSES,
     MODELS,

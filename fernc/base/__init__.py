@@ -1,0 +1,1 @@
+"""What any part of fernc needs: errors, safe writing, progress and templates."""

@@ -1,0 +1,1 @@
+"""What each form of model computes, as IR. Nothing here knows of a GPU or a profile."""

@@ -1,0 +1,170 @@
+"""Lowers the planes that `model.planes` defines. A source gets its fields when it is first read."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+
+from fernc.compiler import ir
+from fernc.compiler.ir import Value
+from fernc.compiler.program import Program
+from fernc.compiler.ranges import BYTE, Range
+from fernc.compiler.sources import Field
+from fernc.model.planes import COLOUR, FINEST, GRADIENTS, IMAGE, SHARE_LIMIT, Source
+from fernc_runtime.manifest import Grid
+
+_BLOCK = [(0, 0), (1, 0), (0, 1), (1, 1)]
+_LUMA = (1, 2, 1)
+
+
+class Planes:
+    """Each source's fields: one, or for scores one for every four classes."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._fields = {Source(IMAGE, 1): [program.image]}
+        self._own_strides = dict(FINEST)
+
+    def __getitem__(self, source: Source) -> list[Field]:
+        if source not in self._fields:
+            self._define(source, *self._recipe(source))
+        return self._fields[source]
+
+    def add_scores(self, source: Source, purpose: str, outputs: Iterable[Value]) -> None:
+        self._own_strides[source.name] = source.stride
+        self._define(source, purpose, outputs)
+
+    def interpolated(self, source: Source, stride: int) -> Iterator[Value]:
+        """Bilinear sums for a grid f times as fine, with weights that add up to (2 f)^2."""
+        fields, factor = self[source], source.stride // stride
+        if factor == 1:
+            return (4 * ir.fetch(field).named("scores") for field in fields)
+        corners = None
+        if len(fields[0].ranges) == 1 and factor >= 4:
+            # One fetch in place of four on the fine grid pays for a field on the coarse one.
+            four = ir.join(*(ir.fetch(fields[0], dx - 1, dy - 1) for dx, dy in _BLOCK))
+            grid = Grid.every(source.stride, pad=(1, 1))
+            corners = self._program.define("corners", "the four scores round a corner", four, grid)
+        return (_bilinear(field, corners, factor, Grid.every(stride)) for field in fields)
+
+    def _define(self, source: Source, purpose: str, outputs: Iterable[Value]) -> None:
+        name, grid = f"{source.name}_by{source.stride}", Grid.every(source.stride)
+        self._fields[source] = [self._program.define(name, purpose, each, grid) for each in outputs]
+
+    def _recipe(self, source: Source) -> tuple[str, list[Value]]:
+        name, stride = source
+        if name == IMAGE:
+            (finer,) = self[Source(IMAGE, stride // 2)]
+            return "R, G, B and luma, each the mean of 2x2 finer cells", [_halved(finer)]
+        if stride > self._own_strides[name]:
+            finer_fields = self[Source(name, stride // 2)]
+            return f"{name}, blurred and halved", list(map(_coarsened, finer_fields))
+        if stride < self._own_strides[name]:
+            own = Source(name, self._own_strides[name])
+            weight = (2 * own.stride // stride) ** 2
+            means = ((weight // 2 + total) // weight for total in self.interpolated(own, stride))
+            return f"{name}, interpolated", [ir.within(mean, BYTE) for mean in means]
+        if name == COLOUR:
+            (image,) = self[Source(IMAGE, 2)]
+            return "luma, two chromaticities and the roughness of colour", [_colour(image)]
+        luma_stride, side = GRADIENTS[name]
+        (image,) = self[Source(IMAGE, luma_stride)]
+        return "contrast, two edge directions and fineness", [_gradients(image, side)]
+
+
+def luma_of(colour: Value) -> Value:
+    return ir.dot(colour, ir.constant(*_LUMA)) // 4
+
+
+def _bilinear(field: Field, packed: Field | None, factor: int, grid: Grid) -> Value:
+    note = f"Interpolates {field.name} between the four cells round this one."
+    phase = (ir.position(grid) + factor // 2) % factor
+    across, down = (2 * phase + 1).named("weights", note).lanes()
+    if packed is None:
+        cells = (ir.fetch(field, dx - 0.5, dy - 0.5) for dx, dy in _BLOCK)
+        corners = [cell.named(f"corner{number}") for number, cell in enumerate(cells)]
+    else:
+        corners = ir.fetch(packed, 0.5, 0.5).named("corners").lanes()
+
+    def mix(first: Value, second: Value, weight: Value, name: str) -> Value:
+        mixed = 2 * factor * first + weight * (second - first)
+        largest = 2 * factor * max(first.range.high, second.range.high)
+        return ir.within(mixed, Range(0, largest)).named(name)
+
+    top = mix(corners[0], corners[1], across, "top")
+    bottom = mix(corners[2], corners[3], across, "bottom")
+    return mix(top, bottom, down, "interpolated")
+
+
+def _block(field: Field) -> list[Value]:
+    return [ir.fetch(field, dx, dy).named(f"cell{dx}{dy}") for dx, dy in _BLOCK]
+
+
+def _halved(field: Field) -> Value:
+    total = reduce(Value.__add__, _block(field)).named("total")
+    if total.width == 4:
+        return (2 + total) // 4
+    return ir.join((2 + total) // 4, (8 + ir.dot(total, ir.constant(*_LUMA))) // 16)
+
+
+def _colour(image: Field) -> Value:
+    cells = [cell.pick(0, 1, 2) for cell in _block(image)]
+    total = reduce(Value.__add__, cells).named("total")
+    red, green, blue = total.lanes()
+    reds = [(cell.pick(0) - cell.pick(1)).named(f"red{n}") for n, cell in enumerate(cells)]
+    spread = ir.maximum(reduce(ir.maximum, reds) - reduce(ir.minimum, reds), 0).named("spread")
+    luma = ir.dot(total, ir.constant(*_LUMA)).named("luma")
+    warm = (red + green).named("warm")
+    redness = ir.clamp(128 + 384 * (red - green) // (warm + 64), 0, 255).named("redness")
+    yellow = 256 * (warm - 2 * blue) // (warm + 2 * blue + 128)
+    yellowness = ir.clamp(128 + yellow, 0, 255).named("yellowness")
+    roughness = _share(32 * spread, luma // 8 + 16, "roughness")
+    return ir.join(luma // 16, redness, yellowness, roughness)
+
+
+def _gradients(image: Field, side: int) -> Value:
+    lumas: dict[tuple[int, int], Value] = {}
+
+    def luma(x: int, y: int) -> Value:
+        if (x, y) not in lumas:
+            cell = ir.fetch(image, x, y)
+            value = cell.pick(3) if cell.width == 4 else luma_of(cell)
+            lumas[x, y] = value.named(f"luma{x + 1}{y + 1}")
+        return lumas[x, y]
+
+    terms: dict[str, Callable[[int, int], Value]] = {
+        "across": lambda x, y: abs(luma(x + 1, y) - luma(x - 1, y)),
+        "down": lambda x, y: abs(luma(x, y + 1) - luma(x, y - 1)),
+        "falling": lambda x, y: abs(luma(x + 1, y + 1) - luma(x - 1, y - 1)),
+        "rising": lambda x, y: abs(luma(x - 1, y + 1) - luma(x + 1, y - 1)),
+        "laplacian": lambda x, y: abs(
+            4 * luma(x, y) - luma(x - 1, y) - luma(x + 1, y) - luma(x, y - 1) - luma(x, y + 1)
+        ),
+        "light": luma,
+    }
+    # The definition's constants start the sums, or Mesa would keep every term until the last.
+    sums = dict.fromkeys(terms, ir.constant(2)) | {"light": ir.constant(8 * side * side)}
+    samples = range((4 - side) // 2, (4 + side) // 2)
+    for y in samples:
+        for x in samples:
+            for name, term in terms.items():
+                sums[name] = (sums[name] + term(x, y)).named(name)
+
+    edges = (sums["across"] + sums["down"]).named("edges")
+    return ir.join(
+        _share(edges - 4, sums["light"] // 5, "contrast"),
+        _share(sums["across"], sums["down"], "upright"),
+        _share(sums["falling"], sums["rising"], "diagonal"),
+        _share(sums["laplacian"], 2 * edges - 6, "fineness"),
+    )
+
+
+def _coarsened(field: Field) -> Value:
+    total = ir.constant(32)
+    for dy, down in enumerate((1, 3, 3, 1), -1):
+        for dx, across in enumerate((1, 3, 3, 1), -1):
+            total = (total + across * down * ir.fetch(field, dx, dy)).named("total")
+    return total // 64
+
+
+def _share(part: Value, rest: Value, name: str) -> Value:
+    limited = ir.minimum(part, SHARE_LIMIT).named("part")
+    return ir.within(255 * limited // (limited + rest + 1), BYTE).named(name)

@@ -1,0 +1,50 @@
+"""Cuts a step that reads more textures than a GPU has units, as the best of many classes can.
+
+The statements before the cut become a step of their own, which stores those that are still needed.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+from fernc.compiler import ir
+from fernc.compiler.graph import Rewriter, mentions, statements
+from fernc.compiler.program import Step
+from fernc.compiler.schedule.plan import Plan
+from fernc.compiler.sources import Field
+
+
+def cut_steps(plan: Plan) -> None:
+    plan.steps = [part for step in plan.steps for part in _parts(plan, step)]
+
+
+def _parts(plan: Plan, step: Step) -> Iterator[Step]:
+    while (excess := len(plan.units(step.reads))) > plan.profile.texture_units:
+        first, step = _cut(plan, step)
+        if len(plan.units(step.reads)) >= excess:
+            raise OverflowError(f"{step.name} reads {excess} textures, and no cut helps")
+        yield first
+    yield step
+
+
+def _cut(plan: Plan, step: Step) -> tuple[Step, Step]:
+    expressions = statements(step.output)
+    units: set[Hashable] = set()
+    earlier = []
+    for statement, expression in expressions.items():
+        units |= plan.units(expression)
+        if len(units) > plan.profile.texture_units:
+            break
+        earlier.append(statement)
+    later = list(expressions.values())[len(earlier) :]
+    needed = set().union(*map(mentions, later))
+    alive = [statement for statement in earlier if statement in needed]
+
+    kept, name = ir.join(*alive), plan.program.unique(f"{step.name}_so_far")
+    field = Field(name, step.field.grid, kept.ranges)
+    rest, lanes = Rewriter(), iter(range(kept.width))
+    for statement in alive:
+        stored = ir.fetch(field, lanes=[next(lanes) for _ in statement.ranges])
+        rest.copies[statement] = stored.named(statement.detail.name)
+    purpose = ", ".join(statement.detail.name for statement in alive) + f", for {step.name}"
+    first = replace(step, name=name, purpose=purpose, field=field, output=kept)
+    return first, replace(step, output=rest(step.output))

@@ -1,0 +1,74 @@
+"""Computes a field inside the one step that reads it, which saves a draw and a texture."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from fernc.compiler import ir
+from fernc.compiler.graph import Rewriter
+from fernc.compiler.ir import Op, Value
+from fernc.compiler.program import Step
+from fernc.compiler.schedule.plan import Plan
+from fernc.compiler.schedule.texels import texel_count
+from fernc.compiler.sources import Source
+
+
+def fuse_steps(plan: Plan) -> None:
+    """A step takes in the latest of its sources first, and then any other that still fits."""
+    private = _read_in_place_by_one(plan)
+    waiting: dict[Source, Step] = {}
+    steps: dict[Step, None] = {}
+    for step in plan.steps:
+        # A step that fills several texels is drawn once for each, and would repeat the work.
+        if texel_count(step.field.ranges) == 1:
+            for field in [each for each in reversed(waiting) if each in step.sources]:
+                if _fit_together(plan, producer := waiting.pop(field), step):
+                    step = replace(step, output=_inlined(producer, step))
+                    del steps[producer]
+        steps[step] = None
+        if step.field in private:
+            waiting[step.field] = step
+    plan.steps = list(steps)
+
+
+def _read_in_place_by_one(plan: Plan) -> set[Source]:
+    writers, readers = defaultdict(list), defaultdict(set)
+    elsewhere: set[Source] = {*plan.lasting, *plan.stacks}
+    for step in plan.steps:
+        writers[step.field].append(step)
+        for read in step.reads:
+            source, _, dx, dy = read.detail
+            readers[source].add(step)
+            if read.op is not Op.FETCH or dx or dy or source.grid != step.field.grid:
+                elsewhere.add(source)
+    return {
+        field
+        for field, steps in writers.items()
+        if len(steps) == len(readers[field]) == 1 and field not in elsewhere
+    }
+
+
+def _fit_together(plan: Plan, producer: Step, consumer: Step) -> bool:
+    reads = [read for read in consumer.reads if read.source is not producer.field]
+    if len(plan.units([*producer.reads, *reads])) > plan.profile.texture_units:
+        return False
+    ops = [[value.op for value in step.values] for step in (producer, consumer)]
+    lookups, tests = ([each.count(op) for each in ops] for op in (Op.LOOKUP, Op.POSITIVE))
+    return (producer.routine, producer.when) == (consumer.routine, consumer.when) and (
+        not all(lookups)
+        or (
+            sum(lookups) <= plan.profile.ferns_per_pass
+            and sum(lookups) + sum(tests) <= plan.profile.steps_per_pass
+        )
+    )
+
+
+def _inlined(producer: Step, consumer: Step) -> Value:
+    """Each lane is computed where it is first read, so that few are alive at once."""
+    compute = Rewriter()
+
+    def rule(value: Value, args: list[Value]) -> Value | None:
+        if value.source is not producer.field:
+            return None
+        return ir.within(compute(producer.output.pick(*value.detail.lanes)), *value.ranges)
+
+    return Rewriter(rule)(consumer.output)

@@ -1,0 +1,74 @@
+"""Scores to a result's four bytes, and a result to the overlay. `model.decision` defines both."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy import float32, int32
+
+from fernc.cpu.kernels import in_bands, kernel
+from fernc.model.checks import Integers
+from fernc.model.decision import (
+    DIGEST_FACTOR,
+    DIGEST_MODULUS,
+    LEAST_TINT,
+    TINT_PER_CONFIDENCE,
+    palette,
+)
+from fernc_runtime.bundle import Pixels
+
+
+@kernel
+def decide_row(scores: Integers, gain: int, divisor: int, work: Integers, result: Pixels) -> None:
+    """`scores` has a row for each class, `work` four rows, and `result` four bytes a column."""
+    best, second, label, digest = work[0], work[1], work[2], work[3]
+    first, words = scores[0], result.reshape(-1).view(np.uint32)
+    # Limiting the margin first keeps its product with the gain exact in a float.
+    certain = int32(-(-255 * divisor // gain))
+    if len(scores) == 2:
+        for x in range(len(words)):
+            lead = int32(scores[1, x] - first[x])
+            words[x] = _packed(int32(lead > 0), min(int32(abs(lead)), certain), lead, gain, divisor)
+        return
+    for x in range(len(words)):
+        best[x], second[x] = first[x], -(2**30)
+    label[:] = digest[:] = 0
+    for index in range(1, len(scores)):
+        row, number = scores[index], int32(index)
+        for x in range(len(words)):
+            score, old, old_label = row[x], best[x], label[x]
+            label[x] = number if score > old else old_label
+            digest[x] = DIGEST_FACTOR * digest[x] + score - first[x]
+        for x in range(len(words)):
+            score, old = row[x], best[x]
+            second[x], best[x] = max(second[x], min(old, score)), max(old, score)
+    for x in range(len(words)):
+        margin = min(int32(best[x] - second[x]), certain)
+        words[x] = _packed(label[x], margin, digest[x], gain, divisor)
+
+
+@kernel
+def _packed(label: int32, margin: int32, digest: int32, gain: int, divisor: int) -> int32:
+    """The four bytes as a little-endian word. Floats divide in vectors, and the half is exact."""
+    quotient = (float32(margin) * float32(gain) + float32(0.5)) / float32(divisor)
+    confidence, kept = int32(min(quotient, float32(255))), digest & (DIGEST_MODULUS - 1)
+    return int32(label | confidence << 8 | kept >> 8 << 16 | (kept & 255) << 24)
+
+
+def overlay(image: Pixels, result: Pixels, classes: Sequence[str]) -> Pixels:
+    """The image as RGBA, tinted by each pixel's class, more strongly where confidence is high."""
+    picture = np.empty_like(result)
+    image, colours = np.ascontiguousarray(image), palette(classes)
+    in_bands(len(image), lambda a, b: _tint(image[a:b], result[a:b], colours, picture[a:b]))
+    return picture
+
+
+@kernel
+def _tint(image: Pixels, result: Pixels, colours: Pixels, picture: Pixels) -> None:
+    for y in range(image.shape[0]):
+        for x in range(image.shape[1]):
+            label = result[y, x, 0]
+            tint = colours[label, 3] * (LEAST_TINT + result[y, x, 1] // TINT_PER_CONFIDENCE)
+            for channel in range(3):
+                mixed = image[y, x, channel] * (255 - tint) + colours[label, channel] * tint
+                picture[y, x, channel] = mixed // 255
+            picture[y, x, 3] = 255

@@ -1,0 +1,35 @@
+"""The platforms that a bundle can hold a host for."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from fernc.base.errors import check_choice
+from fernc.hosts import android, ios, web
+from fernc.hosts.host_model import HostModel
+from fernc_runtime.manifest import Manifest
+
+PLATFORMS: dict[str, Callable[[HostModel], dict[str, bytes]]] = {
+    "web": web.files,
+    "android": android.files,
+    "ios": ios.files,
+}
+
+
+def platforms_named(names: Iterable[str] | str | None) -> list[str]:
+    """All of them, unless some are named."""
+    chosen = (
+        list(PLATFORMS) if names is None else [names] if isinstance(names, str) else list(names)
+    )
+    for name in chosen:
+        check_choice("target", name, PLATFORMS)
+    return chosen
+
+
+def host_files(
+    platforms: Iterable[str], manifest: Manifest, files: Mapping[str, bytes]
+) -> dict[str, bytes]:
+    model = HostModel(manifest, files)
+    return {
+        f"{platform}/{name}": data
+        for platform in platforms
+        for name, data in PLATFORMS[platform](model).items()
+    }

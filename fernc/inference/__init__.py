@@ -1,0 +1,1 @@
+"""The classes that run a model on images: `Segmenter`, `Detector` and `Descriptor`."""

@@ -1,0 +1,1 @@
+"""Reads photos as people save them, and writes pictures."""

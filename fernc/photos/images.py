@@ -1,0 +1,215 @@
+"""Reads photos as RGB arrays and writes PNGs."""
+
+import io
+import itertools
+import unicodedata
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path, PurePath
+
+import numpy as np
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from fernc.base.errors import FerncError, located
+from fernc.base.files import PathName, write_whole
+from fernc.photos.colours import in_srgb
+from fernc.photos.deep_photos import in_eight_bits, register_packed_tiffs
+from fernc.photos.tags import colour_space
+from fernc_runtime.bundle import Pixels
+from fernc_runtime.manifest import LARGEST_SIDE, Size
+
+MAX_PIXELS = 2**27
+PHOTO_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif", ".avif"),
+    *(".bmp", ".gif", ".ppm", ".pgm"),
+}
+_PALE = 220
+MASK_SUFFIX = ".mask.png"
+MASK_ENDINGS = (".mask", "_mask")
+_OWN_PICTURES = (".labels.png", ".overlay.png", ".overlay.mp4", ".errors.png", ".scores.png")
+
+register_heif_opener(thumbnails=False)
+register_packed_tiffs()
+
+
+@contextmanager
+def opened(path: PathName) -> Iterator[Image.Image]:
+    """An image file that is not yet decoded. Whatever goes wrong with it names the file."""
+    with located(path), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Pillow's remarks on metadata and on large images
+        too_large = FerncError(f"has more than {MAX_PIXELS:,} pixels, which is the limit")
+        try:
+            # Given a path, Pillow maps a plain grey TIFF into memory, and scrambles a turned one.
+            with Path(path).open("rb") as file, Image.open(file) as image:
+                if image.width * image.height > MAX_PIXELS:
+                    raise too_large
+                yield image
+        except Image.DecompressionBombError:
+            raise too_large from None
+        except UnidentifiedImageError:
+            raise FerncError("is not an image, or not in a format that fernc reads") from None
+        except (SyntaxError, ValueError, EOFError, RuntimeError, ImageCms.PyCMSError) as error:
+            raise FerncError(f"is damaged: {error}") from None
+
+
+def read_photo(path: PathName, least_side: int | None = None) -> Pixels:
+    """The photo as a viewer shows it: upright, 8-bit sRGB, and laid on black.
+
+    With `least_side`, a JPEG is decoded faster and smaller, while its longer side stays that long.
+    """
+    photo, alpha = _colours_and_alpha(path, least_side)
+    # A browser's canvas or ImageBitmap keeps nothing of what is hidden, so only black can match it.
+    return photo if alpha is None else _laid_on(0, photo, alpha)
+
+
+def _colours_and_alpha(
+    path: PathName, least_side: int | None = None
+) -> tuple[Pixels, Pixels | None]:
+    with opened(path) as image:
+        if least_side:
+            width, height = (-(-side * least_side // max(image.size)) for side in image.size)
+            image.draft(None, (width, height))
+        picture = in_eight_bits(path, image)
+        if picture is not image and image.format != "TIFF":
+            picture.getexif().update(image.getexif())
+        ImageOps.exif_transpose(picture, in_place=True)
+        alpha = picture.convert("RGBA").getchannel("A") if picture.has_transparency_data else None
+        photo = np.array(in_srgb(picture, colour_space(path, image)))
+        return photo, None if alpha is None else np.asarray(alpha)[..., None]
+
+
+def _laid_on(grey: int, photo: Pixels, alpha: Pixels) -> Pixels:
+    if alpha.min() == 255:
+        return photo
+    opacity = alpha.astype(np.uint16)
+    return np.asarray((photo * opacity + grey * (255 - opacity) + 127) // 255, np.uint8)
+
+
+def upright_size(path: PathName) -> Size:
+    with opened(path) as image:
+        lies_on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return (image.height, image.width) if lies_on_its_side else image.size
+
+
+def turned_like(photo: PathName, pixels: Pixels) -> Pixels:
+    """`pixels`, turned as the photo's EXIF tag turns the photo."""
+    picture = Image.fromarray(pixels)
+    with opened(photo) as image:
+        tag = ExifTags.Base.Orientation
+        picture.getexif()[tag] = image.getexif().get(tag, 1)
+    return np.array(ImageOps.exif_transpose(picture))
+
+
+def as_photo(image: Pixels | PathName) -> Pixels:
+    """An RGB array from a path, or from a grey, RGB or RGBA array of bytes."""
+    if isinstance(image, str | PathLike):
+        return read_photo(image)
+    if not isinstance(image, np.ndarray):
+        raise FerncError(f"found {image!r:.40} for an image, expected an array or a path")
+    pixels = image[..., None] if image.ndim == 2 else image
+    if image.dtype != np.uint8 or pixels.shape[2:] not in ((1,), (3,), (4,)) or not image.size:
+        raise FerncError(
+            f"found an image array of {image.dtype} with shape {image.shape}, "
+            "expected uint8 with shape (height, width, 3) for RGB, or (height, width) for grey"
+        )
+    if pixels.shape[2] == 1:
+        return np.repeat(pixels, 3, axis=2)
+    return pixels[..., :3]
+
+
+def as_artwork(image: Pixels | PathName) -> Pixels:
+    """Like `as_photo`, but laid on white where it is transparent, or on black if it is pale."""
+    if isinstance(image, str | PathLike):
+        photo, alpha = _colours_and_alpha(image)
+    else:
+        photo, alpha = as_photo(image), image[..., 3:] if image.shape[2:] == (4,) else None
+    if alpha is None:
+        return photo
+    opacity = alpha / np.float32(255)
+    is_pale = (photo * opacity).mean() > _PALE * opacity.mean()
+    return _laid_on(0 if is_pale else 255, photo, alpha)
+
+
+def visible_in(folder: PathName) -> list[Path]:
+    """A folder's entries in name order, less what file managers and archivers leave there."""
+    with located(folder):
+        return sorted(p for p in Path(folder).iterdir() if not p.name.startswith((".", "__MACOSX")))
+
+
+def photos_in(folder: PathName, suffixes: Collection[str] = PHOTO_SUFFIXES) -> list[Path]:
+    """The photos directly in a folder, without masks and without fernc's own pictures."""
+    paths = [p for p in visible_in(folder) if p.suffix.lower() in suffixes and p.is_file()]
+    masks = {stem_key(path) + ending for path in paths for ending in MASK_ENDINGS}
+    return [
+        path
+        for path in paths
+        if stem_key(path) not in masks
+        and not path.name.lower().endswith((MASK_SUFFIX, *_OWN_PICTURES))
+    ]
+
+
+def name_key(name: str) -> str:
+    """Equal for names that some file system takes for the same."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def stem_key(path: PurePath) -> str:
+    return name_key(path.stem)
+
+
+def some_photos_in(folder: PathName, suffixes: Collection[str] = PHOTO_SUFFIXES) -> list[Path]:
+    if not (photos := photos_in(folder, suffixes)):
+        raise FerncError(f"{folder}: holds no photos")
+    return photos
+
+
+def encode_png(pixels: Pixels, palette: Pixels | None = None, *, compact: bool = False) -> bytes:
+    """`compact` spends time on a file that will be committed."""
+    buffer, picture = io.BytesIO(), Image.fromarray(pixels)
+    if palette is not None:
+        picture.putpalette(palette.tobytes())
+    picture.save(buffer, "PNG", compress_level=6 if compact else 1)
+    return buffer.getvalue()
+
+
+def write_png(path: PathName, pixels: Pixels) -> None:
+    write_whole(path, encode_png(pixels))
+
+
+def output_names(stems: Sequence[str]) -> list[str]:
+    """Later files with the same stem, in any case or Unicode form, get `-2`, `-3` and so on."""
+    reserved, used = set(map(name_key, stems)), set()
+    names = []
+    for stem in stems:
+        numbered = (f"{stem}-{number}" for number in itertools.count(2))
+        name = (
+            next(n for n in numbered if name_key(n) not in reserved)
+            if name_key(stem) in used
+            else stem
+        )
+        reserved.add(name_key(name))
+        used.add(name_key(name))
+        names.append(name)
+    return names
+
+
+def resized(photo: Pixels, size: Size) -> Pixels:
+    check_size(size)
+    return np.array(Image.fromarray(photo).resize(size, Image.Resampling.BILINEAR))
+
+
+def shrunk(photo: Pixels, largest_side: int) -> Pixels:
+    """The photo itself, unless it is larger."""
+    share = largest_side / max(photo.shape[:2])
+    width, height = (max(1, round(share * side)) for side in photo.shape[1::-1])
+    return photo if share >= 1 else resized(photo, (width, height))
+
+
+def check_size(size: Size) -> None:
+    if not all(1 <= side <= LARGEST_SIDE for side in size):
+        raise FerncError(
+            f"found a size of {size[0]}x{size[1]}, expected 1 to {LARGEST_SIDE} a side"
+        )
