@@ -2,7 +2,7 @@
 
 The fixture's object has:
 
-target                 its name for `fernc.compile`
+platform               its name for `fernc.compile`
 play(bundle, frames)   opens the bundle's host through its generated stub, processes each `Frame` as
                        bytes, and returns each one's (result, overlay drawn to a framebuffer of its
                        size), as RGBA arrays with the top row first
@@ -18,6 +18,7 @@ import pytest
 
 import fernc
 from fernc import samples
+from fernc.hosts.pack import VERSION
 from fernc.model.paper import TextureModel
 from fernc.photos.images import read_photo
 from tests.hosts.expected import Frame, expected
@@ -47,14 +48,18 @@ MODELS = {
 }
 
 
-def pack_path(bundle, target):
-    (path,) = (bundle.folder / target).rglob("*.fernc")
+def pack_path(bundle, platform):
+    (path,) = (bundle.folder / platform).rglob("*.fernc")
     return path
 
 
 def resealed(pack):
     """A pack whose body was edited, with its length and checksum made right again."""
     return pack[:12] + struct.pack("<II", len(pack) - 20, zlib.adler32(pack[20:])) + pack[20:]
+
+
+def with_version(pack, version):
+    return pack[:8] + struct.pack("<I", version) + pack[12:]
 
 
 def assert_plays(host, bundle, frames):
@@ -69,7 +74,9 @@ class EveryHost:
     @classmethod
     def bundles(cls, host, tmp_path_factory):
         return {
-            name: fernc.compile(make(), tmp_path_factory.mktemp(name), targets=[host.target]).bundle
+            name: fernc.compile(
+                make(), tmp_path_factory.mktemp(name), targets=[host.platform]
+            ).bundle
             for name, make in MODELS.items()
         }
 
@@ -102,12 +109,13 @@ class EveryHost:
             (lambda pack: pack[:-1], "truncated"),
             (lambda pack: pack[:10], "truncated"),
             (lambda pack: resealed(pack[:400]), "damaged"),
-            (lambda pack: pack[:8] + struct.pack("<I", 2) + pack[12:], "version 2"),
+            (lambda pack: with_version(pack, VERSION - 1), "fernc compile"),
+            (lambda pack: with_version(pack, VERSION + 1), "the player that came with it"),
             (lambda pack: pack[:500] + bytes([pack[500] ^ 1]) + pack[501:], "damaged"),
             (lambda pack: b"<!doctype html><title>404</title>", "not a fernc"),
         ],
-        ids=["one byte short", "header", "short body", "later", "one bit", "other file"],
+        ids=["one byte short", "header", "short body", "earlier", "later", "one bit", "other file"],
     )
     def test_a_wrong_pack_is_refused_with_its_cause(self, host, bundles, spoil, word):
-        pack = pack_path(bundles["chain"], host.target).read_bytes()
+        pack = pack_path(bundles["chain"], host.platform).read_bytes()
         assert word in host.refusal(bundles["chain"], spoil(pack))

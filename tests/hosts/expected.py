@@ -8,6 +8,7 @@ from fernc.cpu.decision import overlay
 from fernc.cpu.models import evaluate
 from fernc.model import yuv
 from fernc.model.integer_file import read_integer_model
+from fernc.reference.smoothing import smoothed
 
 
 @dataclass(frozen=True)
@@ -33,18 +34,10 @@ def expected(bundle, frames):
         weight = min(int(256 * frame.smoothing + 0.5), 255)
         if weight:
             continues = history is not None and history.shape == result.shape
-            result = smoothed(result, history, weight) if continues else smoothed(result, result, 0)
+            result = smoothed(result, history if continues else None, weight)
         history = result if weight else None
         outputs.append((result, overlay(frame.upright, result, bundle.manifest.model.classes)))
     return outputs
-
-
-def smoothed(result, history, weight):
-    now, before = result.astype(int), history.astype(int)
-    fresh, kept = (256 - weight) * 16 * now[..., 1], weight * (16 * before[..., 1] + before[..., 2])
-    lead = np.where(now[..., 0] == before[..., 0], fresh + kept, fresh - kept)
-    label = np.where(lead < 0, before[..., 0], now[..., 0])
-    return np.dstack([label, *np.divmod(abs(lead) // 256, 16), 0 * label]).astype(np.uint8)
 
 
 def from_nv12(luma, chroma, name):
