@@ -1,6 +1,9 @@
 // The page's half of webgl.py. It drives the web host's engine one step at a time.
-// The engine is the bundle's own, which an earlier version of fernc may have written.
-import { Engine, createContext, medianMs, parsePack, rendererName } from "./web/player.js";
+import { createContext, rendererName } from "./web/player/device.js";
+import { medianMs } from "./web/player/diagnostics.js";
+import { Engine } from "./web/player/engine.js";
+import { parsePack } from "./web/player/pack.js";
+import { Parameters } from "./web/player/parameters.js";
 
 let gl, pack, engine;
 let recordedSteps = null;
@@ -15,18 +18,15 @@ function step(action) {
   action();
 }
 
-function drawAll(draws) {
-  step(() => {
-    for (const draw of draws) engine.draw(draw);
-    engine.finish(draws.at(-1).target.name);
-  });
+function finish(lastDraw) {
+  if (lastDraw) engine.finish(lastDraw.destination.name);
 }
 
 const commands = {
   async open() {
     pack = parsePack(await download("web/model.fernc"));
     gl = createContext(document.createElement("canvas"));
-    engine = new Engine(gl, pack, false);
+    engine = new Engine(gl, pack, new Parameters(pack.parameters), false);
     await engine.prepare();
     engine.enter();
     return [rendererName(gl), gl.getParameter(gl.MAX_TEXTURE_SIZE)];
@@ -45,13 +45,25 @@ const commands = {
     step(() => engine.write(table, texels));
   },
 
+  set(parameter, value) {
+    step(() => engine.parameters.set(parameter, value));
+  },
+
+  restart() {
+    step(() => engine.parameters.restart());
+  },
+
   run(routine) {
-    drawAll(engine.routine(routine));
+    step(() => finish(engine.run(routine)));
   },
 
   draw(...names) {
-    const draws = [...pack.routines.values()].flat();
-    drawAll(names.map((name) => draws.find((draw) => draw.name === name)));
+    const known = [...pack.routines.values()].flat();
+    const draws = names.map((name) => known.find((draw) => draw.name === name));
+    step(() => {
+      for (const draw of draws) engine.draw(draw);
+      finish(draws.at(-1));
+    });
   },
 
   async read(name) {

@@ -12,7 +12,7 @@ from fernc.backends.browser_page import BrowserPage
 from fernc.base.errors import FerncError
 from fernc.compiler.emit import GENERATOR
 from fernc.hosts.platforms import host_files
-from fernc.hosts.web import PACK_FILE, PLAYER_FILE
+from fernc.hosts.web import PACK_FILE
 from fernc_runtime.bundle import RECOMPILE, Bundle, Pixels
 from fernc_runtime.errors import DamagedBundleError
 from fernc_runtime.manifest import FRAME, RESULT, Draw
@@ -77,6 +77,8 @@ class WebGlPlayer:
         if "code" not in reply:
             return reply["value"]
         message, _, details = reply["message"].partition("\n")
+        if reply["code"] == "input":
+            raise FerncError(message)
         if reply["code"] in ("device", "lost"):
             raise FerncError(message, details or _DRIVER_HINT)
         raise DamagedBundleError(f"{self.bundle.folder / 'web'}: {message}", details or RECOMPILE)
@@ -90,4 +92,5 @@ def _web_files(bundle: Bundle) -> dict[str, bytes]:
         files |= {name: bundle.shader(name).encode() for name in manifest.shader_files}
         return host_files(["web"], manifest, files)
     as_it_lies = Bundle(bundle.folder, manifest, trusting=True)
-    return {name: as_it_lies.data(name) for name in (_PACK, f"web/{PLAYER_FILE}")}
+    modules = [name for name in manifest.files if name.startswith("web/player/")]
+    return {name: as_it_lies.data(name) for name in (_PACK, *modules)}

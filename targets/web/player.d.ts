@@ -35,6 +35,23 @@ export interface Options {
   pack?: string | URL | ArrayBuffer | Uint8Array;
 }
 
+export type Kind = "texture-ferns" | "keypoint-ferns" | "box-descriptor";
+
+/** One picture of a target. */
+export interface View {
+  readonly name: string;
+  /** An index into `classes`. */
+  readonly target: number;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** What describes one keypoint: `length` bytes of bits if it is `binary`, or else as many floats. */
+export interface DescriptorShape {
+  readonly length: number;
+  readonly binary: boolean;
+}
+
 export class FerncError extends Error {
   /** What is at fault. `state` is a call at the wrong time. */
   readonly code: "pack" | "device" | "shader" | "input" | "state";
@@ -47,8 +64,13 @@ export class Player {
   protected constructor();
 
   readonly name: string;
+  readonly kind: Kind;
   /** Class names, by label. */
   readonly classes: readonly string[];
+  /** Empty unless the model finds targets, which `classes` then names. */
+  readonly views: readonly View[];
+  /** Null unless the model describes keypoints. */
+  readonly descriptor: DescriptorShape | null;
   readonly gl: Context;
   /** The GPU's name, as far as the browser tells. */
   readonly renderer: string;
@@ -108,6 +130,8 @@ export class Player {
   protected runRoutine(name: string): void;
   /** Waits for a texture as RGBA, in a new array if none is given. */
   protected readTexture(name: string, into?: Bytes): Bytes;
+  /** The same for one of the pack's outputs, which is first drawn for the processed frame. */
+  protected readOutput(name: string, into?: Bytes): Bytes;
   /** Throws unless there is a processed frame. */
   protected checkFrame(): void;
 }

@@ -4,22 +4,30 @@ import { adler32 } from "./pack.js";
 /** The first thing wrong with the goldens' results, or "". */
 export function findFault(engine, goldens) {
   engine.restoreTables();
-  for (const [index, golden] of goldens.entries()) {
-    const { width, height, data, checksum } = golden;
-    engine.importImage(golden, width, height);
+  for (const [index, { values, frames }] of goldens.entries()) {
+    const fault = engine.parameters.inSequence(values, () => faultIn(engine, frames, index + 1));
+    if (fault) return fault;
+  }
+  return "";
+}
+
+function faultIn(engine, frames, goldenNumber) {
+  for (const frame of frames) {
+    const { width, height, data, checksum } = frame;
+    engine.importImage(frame, width, height);
     const pixels = engine.read("image");
     if (data.some((byte, at) => byte !== pixels[at + Math.floor(at / 3)])) {
       return "readback is altered, as by a browser's protection against fingerprinting";
     }
     engine.run("frame");
     const result = engine.read("result");
-    if (adler32(result) !== checksum) return `golden ${index + 1} gives other bytes on this GPU`;
+    if (adler32(result) !== checksum) return `golden ${goldenNumber} gives other bytes on this GPU`;
   }
   return "";
 }
 
 /** A golden is tiled over the frame, since a flat picture would flatter the texture cache. */
-export function timeFrame(engine, golden, width, height) {
+export function timeFrame(engine, { values, frames: [golden] }, width, height) {
   const data = new Uint8Array(3 * width * height);
   const rowSize = 3 * golden.width;
   for (let y = 0, at = 0; y < height; y++) {
@@ -28,10 +36,11 @@ export function timeFrame(engine, golden, width, height) {
   }
   engine.restoreTables();
   engine.importImage({ data }, width, height);
-  return medianMs(() => {
+  const frame = () => {
     engine.run("frame");
     engine.finish("result");
-  });
+  };
+  return engine.parameters.inSequence(values, () => medianMs(frame));
 }
 
 /** The first call is not counted: drivers finish compiling in it. */

@@ -9,13 +9,14 @@ import { EXACT_SAMPLING, Surface, getSampling, setSampling } from "./surface.js"
 export class Engine {
   width = 0;
   height = 0;
-  /** The values of u_smoothing and u_orientation. */
-  historyWeight = 0;
+  parameters;
+
+  /** The value of u_orientation. */
   #turns = 0;
   #mirror = 0;
 
   #gl;
-  #routines;
+  #pack;
   #isShared;
   #maxSize;
   #state;
@@ -27,11 +28,12 @@ export class Engine {
   #appSampling = [...EXACT_SAMPLING];
   #pixel = new Uint8Array(4);
 
-  constructor(gl, pack, isShared) {
+  constructor(gl, pack, parameters, isShared) {
     checkLimits(gl, pack.requires);
     const draws = [...pack.routines.values()].flat();
+    this.parameters = parameters;
     this.#gl = gl;
-    this.#routines = pack.routines;
+    this.#pack = pack;
     this.#isShared = isShared;
     this.#maxSize = gl.getParameter(gl.MAX_TEXTURE_SIZE);
     this.#state = new State(gl, Math.max(1, ...draws.map((draw) => draw.inputs.length)));
@@ -39,9 +41,13 @@ export class Engine {
     this.#surfaces = new Map(pack.textures.map((layout) => [layout.name, new Surface(gl, layout)]));
   }
 
-  /** Links what a first frame needs, leaving the page free while the driver works. */
+  /**
+   * Links what every frame needs, leaving the page free while the driver works. A draw that has
+   * conditions may never be made, so it waits until it is.
+   */
   async prepare() {
-    const draws = [...this.routine("import_rgb"), ...this.routine("frame")];
+    const routines = [this.routine("import_rgb"), this.routine("frame")];
+    const draws = routines.flat().filter((draw) => !draw.conditions.length);
     for (const draw of draws) this.#programs.start(draw);
     while (this.#programs.isBusy()) await new Promise((resolve) => setTimeout(resolve));
     for (const draw of draws) this.#pass(draw);
@@ -85,15 +91,31 @@ export class Engine {
     this.#writtenTables.clear();
   }
 
+  /** Makes the draws whose conditions hold. Returns the last of them, or null. */
   run(name) {
-    for (const draw of this.routine(name)) this.draw(draw);
+    const draws = this.routine(name);
+    const { parameters } = this;
+    if (name === "frame") parameters.beginFrame(this.width, this.height);
+    // The driver can work on all the new programs while the first is waited for.
+    for (const draw of draws) {
+      if (!this.#passes.has(draw) && parameters.allow(draw)) this.#programs.start(draw);
+    }
+    let last = null;
+    for (const draw of draws) if (parameters.allow(draw)) this.draw((last = draw));
+    return last;
+  }
+
+  /** An output of the routine `frame` is there already. Any other is drawn now. */
+  fill(output) {
+    const routine = named(this.#pack.outputs, output);
+    if (routine !== "frame") this.run(routine);
   }
 
   draw(draw) {
     const gl = this.#gl;
     const pass = this.#pass(draw);
     gl.useProgram(pass.program);
-    if (pass.target.layout.layers) this.#bindLayer(pass, draw);
+    if (pass.destination.layout.layers) this.#bindLayer(pass, draw);
     else this.#bindScreen();
     for (const { unit, surface, sampler, texel } of pass.inputs) {
       gl.activeTexture(gl.TEXTURE0 + unit);
@@ -103,7 +125,7 @@ export class Engine {
       if (texel) gl.uniform2f(texel, 1 / surface.width, 1 / (surface.height * surface.layers));
     }
     if (pass.orientation) gl.uniform2f(pass.orientation, this.#turns, this.#mirror);
-    if (pass.smoothing) gl.uniform1f(pass.smoothing, this.historyWeight);
+    for (const { index, at } of pass.parameters) gl.uniform1f(at, this.parameters.values[index]);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
   }
 
@@ -121,7 +143,7 @@ export class Engine {
   }
 
   routine(name) {
-    return named(this.#routines, name);
+    return named(this.#pack.routines, name);
   }
 
   surface(name) {
@@ -168,10 +190,12 @@ export class Engine {
     const uniform = (name) => this.#gl.getUniformLocation(program, name);
     const pass = {
       program,
-      target: this.surface(draw.target.name),
-      targetSize: uniform("u_target_size"),
+      destination: this.surface(draw.destination.name),
+      size: uniform("u_target_size"),
       orientation: uniform("u_orientation"),
-      smoothing: uniform("u_smoothing"),
+      parameters: this.#pack.parameters
+        .map(({ name }, index) => ({ index, at: uniform(`u_${name}`) }))
+        .filter(({ at }) => at),
       inputs: draw.inputs.map(({ sampler, texture }, unit) => ({
         unit,
         surface: this.surface(texture.name),
@@ -183,11 +207,12 @@ export class Engine {
     return pass;
   }
 
-  #bindLayer({ target, targetSize }, { name, layer }) {
-    target.bindFor(this.width, this.height);
-    target.bindFramebuffer(name);
-    this.#gl.viewport(0, layer * target.height, target.width, target.height);
-    this.#gl.uniform2f(targetSize, target.width, target.height);
+  #bindLayer({ destination, size }, { name, layer }) {
+    destination.bindFor(this.width, this.height);
+    destination.bindFramebuffer(name);
+    const { width, height } = destination;
+    this.#gl.viewport(0, layer * height, width, height);
+    this.#gl.uniform2f(size, width, height);
   }
 
   #bindScreen() {

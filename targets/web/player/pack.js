@@ -2,7 +2,7 @@
 import { FerncError } from "./error.js";
 
 const MAGIC = "FERNPACK";
-const VERSION = 1;
+const VERSION = 2;
 const HEADER_SIZE = 20;
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -21,18 +21,21 @@ export async function fetchPack(url) {
 
 export function parsePack(data) {
   const reader = new Reader(checkedBody(data instanceof Uint8Array ? data : new Uint8Array(data)));
-  const name = reader.text();
-  const classes = reader.list(() => reader.text());
-  const requires = Array.from({ length: 5 }, () => reader.number());
+  const model = readModel(reader);
+  const requires = reader.numbers(5);
+  const parameters = reader.list(() => ({ name: reader.text(), most: reader.number() }));
   const textures = reader.list(() => readTexture(reader));
   const shaders = reader.list(() => reader.text());
-  const routines = new Map(
-    reader.list(() => [reader.text(), reader.list(() => readDraw(reader, shaders, textures))]),
+  const readDraws = () => reader.list(() => readDraw(reader, shaders, textures, parameters));
+  const routines = new Map(reader.list(() => [reader.text(), readDraws()]));
+  // Each texture that an app may use, with the routine that fills it.
+  const outputs = new Map(
+    reader.list(() => [reader.itemOf(textures).name, reader.itemOf([...routines.keys()])]),
   );
-  const goldens = reader.list(() => readGolden(reader));
+  const goldens = reader.list(() => readGolden(reader, parameters));
   check(reader.isAtEnd(), "it has bytes left over");
   check(goldens.length > 0, "it has no goldens");
-  return { name, classes, requires, textures, routines, goldens };
+  return { ...model, requires, parameters, textures, routines, outputs, goldens };
 }
 
 export function adler32(bytes) {
@@ -62,10 +65,13 @@ function checkedBody(bytes) {
     refuse("this is not a fernc pack");
   }
   if (bytes.length < HEADER_SIZE) refuse("the pack is truncated within its header");
-  const header = new Reader(bytes.subarray(MAGIC.length));
-  const [version, length, checksum] = [header.number(), header.number(), header.number()];
+  const [version, length, checksum] = new Reader(bytes.subarray(MAGIC.length)).numbers(3);
   if (version !== VERSION) {
-    refuse(`the pack has version ${version}, and this player reads version ${VERSION}`);
+    const remedy =
+      version < VERSION
+        ? "`fernc compile` takes the old bundle and brings it forward"
+        : "use the player that came with it";
+    refuse(`the pack has version ${version}, and this player reads version ${VERSION}: ${remedy}`);
   }
   const body = bytes.subarray(HEADER_SIZE);
   if (body.length < length) refuse(`the pack is truncated: ${body.length} of ${length} bytes`);
@@ -73,32 +79,68 @@ function checkedBody(bytes) {
   return body;
 }
 
-function readTexture(reader) {
-  const name = reader.text();
-  const stride = [reader.number(), reader.number()];
-  const pad = [reader.number(), reader.number()];
-  const layers = reader.number();
-  const texels = reader.bytes();
-  const tableSize = stride[0] || stride[1] ? 0 : 4 * pad[0] * pad[1] * layers;
-  check(!texels.length || texels.length === tableSize, `texture ${name} has the wrong size`);
-  return { name, stride, pad, layers, texels: texels.length ? texels : null };
+function readModel(reader) {
+  const [name, kind] = [reader.text(), reader.text()];
+  const classes = reader.list(() => reader.text());
+  const views = reader.list(() => readView(reader, classes));
+  const [length, binary] = reader.numbers(2);
+  const descriptor = length ? Object.freeze({ length, binary: binary > 0 }) : null;
+  return { name, kind, classes: Object.freeze(classes), views: Object.freeze(views), descriptor };
 }
 
-function readDraw(reader, shaders, textures) {
+function readView(reader, classes) {
+  const name = reader.text();
+  const target = reader.indexInto(classes);
+  const [width, height] = reader.numbers(2);
+  return Object.freeze({ name, target, width, height });
+}
+
+/** One with no layers is the app's or the screen's. One with texels is a table. */
+function readTexture(reader) {
+  const name = reader.text();
+  const [width, height] = [readSide(reader), readSide(reader)];
+  const layers = reader.number();
+  reader.number(); // whether it persists, as every texture does in WebGL
+  const texels = reader.bytes();
+  const tableSize = width.stride || height.stride ? 0 : 4 * width.fixed * height.fixed * layers;
+  check(!texels.length || texels.length === tableSize, `texture ${name} has the wrong size`);
+  return { name, width, height, layers, texels: texels.length ? texels : null };
+}
+
+function readSide(reader) {
+  return { fixed: reader.number(), stride: reader.number() };
+}
+
+function readDraw(reader, shaders, textures, parameters) {
   const draw = {
     name: reader.text(),
     vertex: reader.itemOf(shaders),
     fragment: reader.itemOf(shaders),
-    target: reader.itemOf(textures),
+    destination: reader.itemOf(textures),
     layer: reader.number(),
     inputs: reader.list(() => ({ sampler: reader.text(), texture: reader.itemOf(textures) })),
+    conditions: reader.list(() => readCondition(reader, parameters)),
   };
-  check(draw.layer < (draw.target.layers || 1), `pass ${draw.name} draws to a missing layer`);
+  check(draw.layer < (draw.destination.layers || 1), `pass ${draw.name} draws to a missing layer`);
   return draw;
 }
 
-function readGolden(reader) {
-  const [width, height, checksum] = [reader.number(), reader.number(), reader.number()];
+function readCondition(reader, parameters) {
+  return { parameter: reader.indexInto(parameters), least: reader.number(), most: reader.number() };
+}
+
+/** Frames that follow one another, from a fresh start with a value for each parameter. */
+function readGolden(reader, parameters) {
+  const values = reader.list(() => reader.number());
+  const frames = reader.list(() => readGoldenFrame(reader));
+  check(values.length === parameters.length, "a golden has the wrong number of parameters");
+  check(frames.length > 0, "a golden has no frames");
+  return { values, frames };
+}
+
+/** An image as RGB, and the checksum of its result. */
+function readGoldenFrame(reader) {
+  const [width, height, checksum] = reader.numbers(3);
   const data = reader.bytes();
   check(data.length > 0 && data.length === 3 * width * height, "a golden has the wrong size");
   return { width, height, checksum, data };
@@ -120,6 +162,11 @@ class Reader {
     return new DataView(buffer).getUint32(byteOffset, true);
   }
 
+  numbers(count) {
+    return Array.from({ length: count }, () => this.number());
+  }
+
+  /** Without the zero that closes them. */
   bytes() {
     return this.#take(this.number() + 1).slice(0, -1);
   }
@@ -134,10 +181,14 @@ class Reader {
     return items;
   }
 
-  itemOf(items) {
+  indexInto(items) {
     const index = this.number();
     check(index < items.length, `it refers to item ${index} of ${items.length}`);
-    return items[index];
+    return index;
+  }
+
+  itemOf(items) {
+    return items[this.indexInto(items)];
   }
 
   #take(count) {

@@ -20,18 +20,15 @@ export class Surface {
 
   /** Binds it to the active unit, with storage for this frame. */
   bindFor(frameWidth, frameHeight) {
-    const { stride, pad, texels } = this.layout;
-    const width = side(frameWidth, stride[0], pad[0]);
-    const height = side(frameHeight, stride[1], pad[1]);
+    const { width, height, texels } = this.layout;
     this.#bind();
-    this.#allocate(width, height, this.#gl.RGBA, texels);
+    this.#allocate(cells(width, frameWidth), cells(height, frameHeight), this.#gl.RGBA, texels);
   }
 
   /** The largest side that bindFor() would give it. */
   extent(frameWidth, frameHeight) {
-    const { stride, pad } = this.layout;
-    const height = this.layers * side(frameHeight, stride[1], pad[1]);
-    return Math.max(side(frameWidth, stride[0], pad[0]), height);
+    const { width, height } = this.layout;
+    return Math.max(cells(width, frameWidth), this.layers * cells(height, frameHeight));
   }
 
   /** Replaces all of a table, whose size does not depend on the frame's. */
@@ -122,6 +119,6 @@ function unpackAs(gl, isPhoto, space) {
   gl.unpackColorSpace &&= space;
 }
 
-function side(frameSide, stride, pad) {
-  return (stride ? Math.ceil(frameSide / stride) : 0) + pad;
+function cells({ fixed, stride }, pixels) {
+  return fixed + (stride ? Math.ceil(pixels / stride) : 0);
 }

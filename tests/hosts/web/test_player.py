@@ -332,7 +332,7 @@ def test_a_refused_shader_or_framebuffer_names_its_pass(site, road):
     )
 
 
-@pytest.mark.parametrize("field", range(4), ids=["vertex", "fragment", "target", "layer"])
+@pytest.mark.parametrize("field", range(4), ids=["vertex", "fragment", "destination", "layer"])
 def test_an_index_beyond_its_list_is_refused(site, road, field):
     pack = bytearray(pack_path(road, "web").read_bytes())
     struct.pack_into("<I", pack, pack.index(b"remember\0") + 9 + 4 * field, 999)
@@ -397,10 +397,11 @@ def test_a_table_keeps_its_colours_under_any_alpha(site, road):
     pack = pack_path(road, "web").read_bytes().replace(road.data(table.file), texels.tobytes())
     site.files["alpha.fernc"] = resealed(pack)
     body = """
-        const { Engine, fetchPack } = await import(`${folder}player.js`);
+        const { Engine } = await import(`${folder}player/engine.js`);
+        const { fetchPack } = await import(`${folder}player/pack.js`);
         const gl = rig.context(2);
         rig.upsetState(gl);
-        const engine = new Engine(gl, await fetchPack("alpha.fernc"), true);
+        const engine = new Engine(gl, await fetchPack("alpha.fernc"), null, true);
         const atlas = engine.surface("atlas");
         engine.enter();
         atlas.bindFor(1, 1);

@@ -1,9 +1,13 @@
 // What an app calls. player.d.ts documents it.
-import { createContext, rendererName } from "./device.js";
-import { findFault, timeFrame } from "./diagnostics.js";
-import { Engine } from "./engine.js";
-import { FerncError } from "./error.js";
-import { fetchPack, parsePack } from "./pack.js";
+import { createContext, rendererName } from "./player/device.js";
+import { findFault, timeFrame } from "./player/diagnostics.js";
+import { Engine } from "./player/engine.js";
+import { FerncError, badInput } from "./player/error.js";
+import { fetchPack, parsePack } from "./player/pack.js";
+import { Parameters } from "./player/parameters.js";
+import { smoothingWeight } from "./player/playback.js";
+
+export { FerncError, badInput };
 
 const ROTATIONS = [0, 90, 180, 270];
 const HAVE_CURRENT_DATA = 2;
@@ -12,13 +16,13 @@ export class Player {
   selfTestFailure = "";
 
   #pack;
+  #parameters;
   #isShared;
   #ownsCanvas;
   #engine = null;
   #isPaused = false;
   #isReleased = false;
   #hasResult = false;
-  #hasHistory = false;
   #defersFrame = false;
   #smoothing = 0;
   #pixels = null;
@@ -42,11 +46,15 @@ export class Player {
 
   constructor(pack, { gl, canvas, webgl }) {
     this.#pack = pack;
+    this.#parameters = new Parameters(pack.parameters);
     this.#isShared = Boolean(gl);
     this.#ownsCanvas = !gl && !canvas;
     this.gl = gl ?? createContext(canvas ?? createCanvas(), webgl);
     this.name = pack.name;
-    this.classes = Object.freeze(pack.classes);
+    this.kind = pack.kind;
+    this.classes = pack.classes;
+    this.views = pack.views;
+    this.descriptor = pack.descriptor;
     this.gl.canvas.addEventListener("webglcontextlost", this.#onContextLost);
   }
 
@@ -101,17 +109,15 @@ export class Player {
       throw badInput("a deleted or foreign texture", "one of the player's context");
     }
 
-    const weight = Math.min(Math.round(256 * this.#smoothing), 255);
-    const { width: lastWidth, height: lastHeight } = this;
+    const parameters = this.#parameters;
+    if (parameters.has("smoothing")) parameters.set("smoothing", smoothingWeight(this.#smoothing));
+    // After a lost context or a frame that failed, there is nothing to continue.
+    if (!this.#hasResult) parameters.restart();
     this.#hasResult = false;
     try {
       const engine = this.#enter();
       engine.importImage(input, width, height, turns, mirror);
       if (!this.#defersFrame) engine.run("frame");
-      const isSameSize = engine.width === lastWidth && engine.height === lastHeight;
-      engine.historyWeight = this.#hasHistory && isSameSize ? weight : 0;
-      if (weight) engine.run("smooth");
-      this.#hasHistory = weight > 0;
       this.#hasResult = true;
     } catch (error) {
       if (!this.gl.isContextLost()) throw error;
@@ -125,7 +131,7 @@ export class Player {
     if (!this.#isRunning() || !this.#hasResult) return false;
     try {
       const engine = this.#enter();
-      engine.run("overlay");
+      engine.fill("overlay");
       engine.run("present");
     } catch (error) {
       if (!this.gl.isContextLost()) throw error;
@@ -199,6 +205,11 @@ export class Player {
     return this.#mustRun(engineRead, name, into);
   }
 
+  readOutput(name, into) {
+    this.checkFrame();
+    return this.#mustRun(engineReadOutput, name, into);
+  }
+
   checkFrame() {
     if (!this.#hasResult) throw new FerncError("state", "there is no frame: process one first");
   }
@@ -219,7 +230,7 @@ export class Player {
   }
 
   #liveEngine() {
-    return (this.#engine ??= new Engine(this.gl, this.#pack, this.#isShared));
+    return (this.#engine ??= new Engine(this.gl, this.#pack, this.#parameters, this.#isShared));
   }
 
   #enter() {
@@ -251,6 +262,11 @@ const engineWrite = (engine, name, texels) => engine.write(name, texels);
 const engineRun = (engine, name) => engine.run(name);
 const engineRead = (engine, name, into) => engine.read(name, into);
 
+function engineReadOutput(engine, name, into) {
+  engine.fill(name);
+  return engine.read(name, into);
+}
+
 function createCanvas() {
   return globalThis.document?.createElement("canvas") ?? new OffscreenCanvas(1, 1);
 }
@@ -271,10 +287,6 @@ function canvasOf(image) {
 
 function reused(bytes, size) {
   return bytes?.length === size ? bytes : new Uint8Array(size);
-}
-
-export function badInput(found, expected) {
-  return new FerncError("input", `found ${found}, expected ${expected}`);
 }
 
 function isBytes(data) {
