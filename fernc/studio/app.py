@@ -132,11 +132,11 @@ def _add_bundles(app: flask.Flask, project: Project) -> None:
         response.headers["Content-Security-Policy"] = _BUNDLE_POLICY
         return response
 
-    @app.get("/download/<model>/<target>")
-    def download(model: str, target: str) -> Response:
+    @app.get("/download/<model>/<platform>")
+    def download(model: str, platform: str) -> Response:
         chosen = project.learned(model).model
-        name = f"{exports.folder_name(chosen)}-{target}.zip"
-        archive = io.BytesIO(exports.archive(chosen, target))
+        name = f"{exports.folder_name(chosen)}-{platform}.zip"
+        archive = io.BytesIO(exports.archive(chosen, platform))
         return flask.send_file(archive, as_attachment=True, download_name=name)
 
 
