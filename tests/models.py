@@ -11,6 +11,7 @@ from fernc.model.descriptor import DescriptorModel, IntegerDescriptorModel, Proj
 from fernc.model.keypoints import IntegerKeypointModel, KeypointModel, Likelihoods, Shortlist
 from fernc.model.paper import TextureModel
 from fernc.model.planes import STRIDES, Plane, feature_sources, scores_of
+from fernc.reference.paper import leaf
 from fernc_runtime.bundle import Bundle
 from fernc_runtime.manifest import Kind, ModelInfo, View
 
@@ -47,6 +48,17 @@ def noise(width, height, seed=0):
     return np.random.default_rng(seed).integers(0, 256, (height, width, 3), np.uint8)
 
 
+def hard_images(width, height, seed=0):
+    """Those that drive values to their limits, and that are full of ties."""
+    random = np.random.default_rng(seed)
+    yield noise(width, height, seed)
+    for side, channels in ((1, 3), (2, 1), (5, 3), (12, 1)):
+        squares = random.integers(0, 2, (height, width, channels), np.uint8) * 255
+        yield squares.repeat(side, 0)[:height].repeat(side, 1)[:, :width].repeat(3 // channels, 2)
+    yield noise(width, height, seed) // 86 + 127
+    yield np.full((height, width, 3), 255, np.uint8)
+
+
 def write_fields(path, fields, **changes):
     """Writes a model file with the standard library, independently of `save_model`."""
     header = {"format": "fernc-model", "version": 1, "kind": "texture-ferns"}
@@ -55,17 +67,7 @@ def write_fields(path, fields, **changes):
 
 
 def plain_leaves(offsets, z, signs, image):
-    """The manual's formula, written as directly as numpy allows."""
-    height, width = image.shape[:2]
-    rows, columns = np.indices((height, width))
-    found = np.zeros((len(offsets), height, width), int)
-    for fern, test in np.ndindex(signs.shape):
-        first, second = (
-            image[(rows + dy).clip(0, height - 1), (columns + dx).clip(0, width - 1)].astype(int)
-            for dx, dy in offsets[fern, test]
-        )
-        found[fern] = 2 * found[fern] + ((first + signs[fern, test] * second) @ z[fern, test] > 0)
-    return found
+    return np.array([leaf(*fern, image) for fern in zip(offsets, z, signs, strict=True)])
 
 
 def plain_labels(model, image):

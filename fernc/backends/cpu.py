@@ -1,11 +1,11 @@
-"""The reference as a back end."""
+"""The kernels of `fernc.cpu` as a back end."""
 
 import sys
 
 from fernc.cpu.kernels import thread_count
 from fernc.cpu.models import evaluate, overlay, routine_output
+from fernc.cpu.smoothing import smoothed
 from fernc.model.integer_file import read_integer_model
-from fernc.reference.smoothing import smoothed
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import CONTINUES, FRAME, IMAGE, OVERLAY, RESULT, SMOOTHING
 from fernc_runtime.parameters import Parameters
@@ -14,7 +14,7 @@ from fernc_runtime.parameters import Parameters
 class CpuPlayer:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
-        self.renderer = f"CPU reference, {thread_count()} threads"
+        self.renderer = f"CPU, {thread_count()} threads"
         self.max_texture_size = sys.maxsize
         self._model = read_integer_model(bundle)
         self._parameters = Parameters(bundle.manifest.parameters)

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 
 from fernc import samples
-from fernc.cpu.models import evaluate
 from fernc.model.kinds import IntegerModel
 from fernc.photos.images import read_photo
+from fernc.reference.models import evaluate
 from fernc.reference.smoothing import smoothed_results
 from fernc_runtime.manifest import SMOOTHING, Golden, GoldenFrame, Manifest
 

@@ -9,6 +9,7 @@ from fernc.backends import DEFAULT_BACKEND, backend_names, open_player
 from fernc.base.files import PathName
 from fernc.conformance.cases import Case, frame_for, smoothed_cases, standard_cases
 from fernc.conformance.comparer import Comparer
+from fernc.conformance.definition import check_definition
 from fernc.conformance.every_leaf import leaf_images
 from fernc.conformance.goldens import Golden, read_goldens
 from fernc.conformance.outcome import BUNDLE, Check, Verification
@@ -77,6 +78,7 @@ def verify(
 
 
 def _proofs(bundle: Bundle, model: IntegerModel, *, is_edited: bool) -> Iterator[Check]:
+    yield check_definition(model, bundle.manifest)
     yield Check(BUNDLE, "tables", "\n".join(table_faults(bundle, model)))
     if is_edited:
         yield Check(BUNDLE, "packs", skipped="the files that they are held to were edited")

@@ -9,7 +9,7 @@ from fernc.cpu import planes
 from fernc.cpu.decision import decide_row
 from fernc.cpu.kernels import in_bands, kernel
 from fernc.cpu.stages import Batch, Run, fern_leaves, runs_of
-from fernc.model.boosted import BoostedModel, IntegerBoostedModel
+from fernc.model.boosted import IntegerBoostedModel
 from fernc_runtime.bundle import Pixels
 
 _PIXELS_PER_BAND = 400_000
@@ -17,12 +17,7 @@ _PIXELS_PER_BAND = 400_000
 _LAID_OUT: WeakKeyDictionary[IntegerBoostedModel, list[Run]] = WeakKeyDictionary()
 
 
-def quantise(model: BoostedModel, accept_loss: bool) -> tuple[IntegerBoostedModel, float]:
-    return IntegerBoostedModel(model.stages), 1.0
-
-
 def evaluate(model: IntegerBoostedModel, image: Pixels) -> Pixels:
-    """The result texture that every back end must give."""
     batch = Batch(image[None])
     for run in _runs(model):
         batch.run(run)

@@ -15,7 +15,6 @@ from fernc.model.descriptor import (
     MAX_BOX,
     MIDDLE,
     SLOT_BYTES,
-    DescriptorModel,
     IntegerDescriptorModel,
     probes,
 )
@@ -28,14 +27,9 @@ _BLOCK = 64
 _LEAST_PER_THREAD = 4096
 
 
-def quantise(model: DescriptorModel, accept_loss: bool) -> tuple[IntegerDescriptorModel, float]:
-    return model.tests, 1.0
-
-
 def evaluate(
     model: IntegerDescriptorModel, image: Pixels, keypoints: Pixels | None = None
 ) -> Pixels:
-    """The result texture that every back end must give."""
     records = probes() if keypoints is None else keypoints
     return describe(model, image, records).reshape(model.result_shape)
 

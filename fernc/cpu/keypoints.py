@@ -14,7 +14,6 @@ from fernc.model.keypoints import (
     RESULT_WIDTH,
     SHAPE_DIVISOR,
     IntegerKeypointModel,
-    KeypointModel,
     Shortlist,
     first_bytes,
 )
@@ -28,12 +27,7 @@ _BITS = (
 )
 
 
-def quantise(model: KeypointModel, accept_loss: bool) -> tuple[IntegerKeypointModel, float]:
-    return model.keypoints, 1.0
-
-
 def evaluate(model: IntegerKeypointModel, image: Pixels) -> Pixels:
-    """The result texture that every back end must give."""
     found = find_keypoints(luma_of(np.ascontiguousarray(image)))
     codes, classifier = codes_of(found.patches, model.tests), model.classifier
     leaves = leaves_of(codes, *classifier.size)
@@ -50,7 +44,7 @@ def evaluate(model: IntegerKeypointModel, image: Pixels) -> Pixels:
 
 
 def keypoints(model: IntegerKeypointModel, image: Pixels) -> Pixels:
-    """The texture that the routine of this name must give."""
+    """What the routine of this name writes."""
     found, texture = (
         find_keypoints(luma_of(np.ascontiguousarray(image))),
         _empty_list(KEYPOINT_BYTES),

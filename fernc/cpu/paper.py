@@ -25,7 +25,6 @@ def reached_leaves(model: IntegerPaperModel, image: Pixels) -> NDArray[np.bool_]
 
 
 def evaluate(model: IntegerPaperModel, image: Pixels) -> Pixels:
-    """The result texture that every back end must give."""
     padded = Padded(image, model.offsets)
     order = np.argsort(model.groups, kind="stable")
     tests = padded.planes, padded.pitch, padded.taps[order], model.z[order], model.signs[order]

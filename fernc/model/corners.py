@@ -2,19 +2,34 @@
 
 Level 0 is the luma (R + 2G + B) // 4, and each further level the (sum of 2x2 + 2) // 4 of the one
 before, once blurred. Blurring weighs by [1 4 6 4 1] down and then across, each (sum + 8) // 16.
-Reading outside a level gives its edge.
+Odd sides round up, and reading outside a level gives its edge.
 
 A pixel's corner score is the determinant of the Hessian, xx * yy - xy^2 // 16, from taps two pixels
 apart, clamped to 0..MAX_CORNER. A corner scores more than its four neighbours that come before it
-in reading order, no less than the other four, and lies MARGIN pixels inside the level.
+in reading order, no less than the other four, and lies MARGIN pixels inside the searched part of
+the level. That is its first MAX_SIDE >> level columns and rows.
 
-Each level has a fixed grid over its blocks of 4x4 pixels: cell i of n takes the blocks from
+Each level has a fixed grid over that part's blocks of 4x4 pixels: cell i of n takes the blocks from
 i * blocks // n up to (i + 1) * blocks // n. A cell's keypoint is its first strongest corner, if it
-scores MIN_CORNER. So there are SLOTS keypoints at most, evenly spread, whatever the frame's size.
+scores MIN_CORNER. The cells, level by level and in reading order, are the SLOTS of a list, so
+keypoints are evenly spread, whatever the frame's size.
 
-A keypoint's position is refined to sixteenths of a pixel by a parabola through its scores. Its
-direction is the moment of the differences across it at CENTROID_TAPS, as a cosine and a sine out of
-64. Its patch is the 64 PATCH_POINTS, turned by that direction, each read from the nearest pixel.
+A keypoint's position is refined to sixteenths of a pixel by a parabola along each axis. Where its
+score leads the pixel before by `rise`, and the one after by `fall`:
+
+    position = 16 * pixel - 8 + (16 * rise + (rise + fall) // 2) // (rise + fall)
+
+Its direction is a cosine and a sine out of 64, and is 64 and 0 where the moment is zero. `big` and
+`small` are the larger and the smaller of the moment's two absolute values:
+
+    moment   = the sum over CENTROID_TAPS of weight * (level[pixel + tap] - level[pixel - tap])
+    length   = max(big + 5 * small // 32, (27 * big + 18 * small) // 32), which is within 2%
+    shrink   = 1 + length // 8192
+    cos, sin = sign(moment) * (64 * (|moment| // shrink) // (length // shrink))
+
+Its patch is the 64 PATCH_POINTS, each turned by that direction and read from the nearest pixel:
+
+    (16 * position + (cos * x - sin * y, sin * x + cos * y) + 128) // 256
 """
 
 import numpy as np

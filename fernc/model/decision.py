@@ -4,8 +4,14 @@
     G     confidence: min(255, (best - second best) * gain // divisor)
     B, A  digest, high byte first: d = (3 * d + score(c) - score(0)) mod 65536 over c = 1, 2, ...
 
-With two classes the digest is the score itself. With more, it changes whenever one score does, so
-comparing results also compares the scores of classes that did not win.
+The digest starts at 0. It changes whenever one class's lead over class 0 does, so comparing results
+also compares the scores of classes that did not win.
+
+The overlay is opaque, and mixes each pixel with its label's colour in the `palette`. Where a result
+is a list, the overlay is the image as it is.
+
+    tint     LEAST_TINT + confidence // TINT_PER_CONFIDENCE, or 0 for a background
+    R, G, B  (image * (255 - tint) + colour * tint) // 255
 
 Smoothing by a weight w from 1 to 255 keeps a running mean of the confidence, in sixteenths. Where
 the label is the last frame's, the sign is +, and elsewhere it is -. A first frame takes w as 0.

@@ -1,7 +1,7 @@
 """The byte planes that boosted ferns test. This docstring defines them.
 
-A source is up to four planes (or one for each class) on a grid with one cell per `stride` pixels.
-Reading outside a grid gives its edge, `//` rounds down, and
+A source is up to four planes (or one for each class) on a grid with one cell per `stride` pixels,
+rounded up. Reading outside a grid gives its edge, `//` rounds down, and
 
     share(a, b) = 255 * min(a, 4096) // (min(a, 4096) + b + 1)
 
@@ -16,16 +16,19 @@ fine, medium, coarse
          At strides 4, 8 and 16, from the luma at strides 1, 2 and 4 ((R + 2G + B) // 4 at 1). Over
          the n central samples of each 4x4 block (2x2 for fine, else all), h, v, p and q sum the
          absolute horizontal, vertical and two diagonal differences across a sample, l the absolute
-         Laplacian, and y the luma:
+         Laplacian (four times a sample, less its four neighbours), and y the luma:
          0  share(h + v, (y + 8n) // 5)      contrast
          1  share(h + 2, v + 2)              upright against level edges
-         2  share(p + 2, q + 2)              one diagonal against the other
+         2  share(p + 2, q + 2)              the falling diagonal against the rising one
          3  share(l + 2, 2 (h + v) + 2)      fineness
 scoresN  What stage N wrote, at its own stride.
 
 Any source but the image is also there at coarser strides: each doubling weighs cells 2i-1 to 2i+2
-by [1 3 3 1] both ways, as (sum + 32) // 64. Scores are also there at finer strides, interpolated
-bilinearly between cell centres and rounded once.
+by [1 3 3 1] both ways, as (sum + 32) // 64. Scores are also there at strides f times as fine,
+interpolated bilinearly between cell centres. Both ways, with c, w = divmod(2i + 1 - f, 2f), cell i
+weighs cell c by 2f - w and cell c + 1 by w. That is rounded once, as (sum + 2f^2) // 4f^2.
+
+At a stage's stride s, cell i reads a plane of stride t at cell (s i + s // 2) // t plus its offset.
 """
 
 import re

@@ -1,1 +1,5 @@
-"""What an integer model means, on the CPU. It never goes through the compiler's IR."""
+"""What an integer model means: the docstrings of `fernc.model`, as short and plain numpy.
+
+It is written to be read, and shares no code with the compiler or with `fernc.cpu`. Both are held to
+its bytes.
+"""

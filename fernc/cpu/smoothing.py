@@ -1,0 +1,29 @@
+"""Smooths a result from frame to frame, as `model.decision` defines."""
+
+import numpy as np
+from numpy import int32
+
+from fernc.cpu.kernels import kernel
+from fernc_runtime.bundle import Pixels
+
+
+def smoothed(result: Pixels, earlier: Pixels | None, weight: int) -> Pixels:
+    """`earlier` is the smoothed result of the frame that this one continues, if there is one."""
+    if earlier is None:
+        earlier, weight = result, 0
+    now, before = (np.ascontiguousarray(each).view(int32).ravel() for each in (result, earlier))
+    return _smoothed_words(now, before, int32(weight)).view(np.uint8).reshape(result.shape)
+
+
+@kernel
+def _smoothed_words(now: np.ndarray, before: np.ndarray, weight: int32) -> np.ndarray:
+    """A texel is a little-endian word."""
+    words = np.empty_like(now)
+    for i in range(len(words)):
+        label, old_label = now[i] & 255, before[i] & 255
+        fresh = int32((256 - weight) * 16 * (now[i] >> 8 & 255))
+        kept = int32(weight * (16 * (before[i] >> 8 & 255) + (before[i] >> 16 & 255)))
+        lead = int32(fresh + kept if label == old_label else fresh - kept)
+        mean = abs(lead) >> 8
+        words[i] = (old_label if lead < 0 else label) | mean >> 4 << 8 | (mean & 15) << 16
+    return words
