@@ -12,10 +12,10 @@ from fernc.version import __version__ as __version__
 if TYPE_CHECKING:
     from fernc.bundles.build import compile as compile
     from fernc.conformance.compare import compare as compare
+    from fernc.conformance.demo import demo as demo
     from fernc.conformance.goldens import record as record
     from fernc.conformance.timing import record_timing as record_timing
     from fernc.conformance.verify import verify as verify
-    from fernc.example import demo as demo
     from fernc.inference.descriptor import Descriptor as Descriptor
     from fernc.inference.detector import Detector as Detector
     from fernc.inference.segmenter import Segmenter as Segmenter
@@ -42,7 +42,7 @@ _HOMES = {
     "bench": "jobs.measure",
     "compare": "conformance.compare",
     "compile": "bundles.build",
-    "demo": "example",
+    "demo": "conformance.demo",
     "evaluate": "scoring.labels",
     "evaluate_descriptor": "scoring.descriptors",
     "evaluate_targets": "scoring.targets",

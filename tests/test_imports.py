@@ -5,34 +5,37 @@ import inspect
 import subprocess
 import sys
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
-from fernc.model.kinds import FORMS, IntegerModel
+from fernc.conformance.compare import Comparing
+from fernc.conformance.faults import Faults
+from fernc.jobs import Job
+from fernc.model.kinds import KINDS, integer_classes, loaded, model_classes
+from fernc.scoring.verdict import Scorer
+from fernc_runtime.manifest import Kind
 
 ROOT = Path(__file__).parents[1]
 LEAVES = {"base", "samples", "version"}
 # Each part of fernc, and the parts that it builds on directly. It may import those below them too.
 BUILDS_ON = {
     **{leaf: LEAVES - {leaf} for leaf in LEAVES},
-    "portable": set(),
+    "portable": {"model"},
     "photos": LEAVES,
-    "model": {"photos"},
+    "model": LEAVES,
     "reference": {"model"},
-    "cpu": {"model", "portable"},
-    "compiler": {"model"},
+    "cpu": {"model", "photos", "portable"},
+    "compiler": {"model", "photos"},
     "train": {"cpu"},
     "hosts": {"portable", "compiler"},
-    "bundles": {"hosts", "reference", "cpu"},
-    "backends": {"hosts", "reference", "cpu"},
+    "bundles": {"hosts", "cpu"},
+    "backends": {"hosts", "cpu"},
     "inference": {"backends", "bundles"},
     "jobs": {"inference"},
     "scoring": {"inference", "train"},
-    "conformance": {"jobs", "scoring"},
+    "conformance": {"jobs", "scoring", "reference"},
     "studio": {"bundles", "train"},
-    "example": {"conformance"},
-    "cli": {"example", "studio"},
+    "cli": {"conformance", "studio"},
 }
 PARTS = sorted({p.stem for p in (ROOT / "fernc").iterdir() if not p.name.startswith(("_", "py."))})
 
@@ -65,18 +68,30 @@ def test_the_runtime_imports_nothing_of_fernc():
     assert "fernc" not in packages
 
 
-@pytest.mark.parametrize(("form", "integer"), list(zip(FORMS, get_args(IntegerModel), strict=True)))
-def test_a_form_of_model_has_its_module_in_each_layer(form, integer):
-    assert form.__module__ == integer.__module__
-    wanted = {"cpu": {"quantise", "evaluate", "reached_leaves"}, "compiler.lowering": {"lower"}}
-    for layer, names in wanted.items():
-        module = __import__(form.__module__.replace(".model.", f".{layer}."), fromlist=["*"])
-        assert names <= dict(inspect.getmembers(module, inspect.isfunction)).keys()
+@pytest.mark.parametrize("kind", Kind)
+def test_all_that_the_table_names_for_a_kind_exists(kind):
+    traits = KINDS[kind]
+    wanted = {traits.scorer: Scorer, traits.job: Job, traits.faults: Faults}
+    for name, shape in (wanted | {traits.comparison: Comparing}).items():
+        methods = dict(inspect.getmembers(shape, inspect.isfunction))
+        assert name is None or all(hasattr(loaded(name), m) for m in methods if m[0] != "_"), name
+    layers = {"reference": "evaluate", "cpu": "reached_leaves", "compiler.lowering": "lower"}
+    classes = zip(traits.forms, model_classes(kind), integer_classes(kind), strict=True)
+    for form, model, integer_model in classes:
+        assert model.__module__ == integer_model.__module__ == f"fernc.model.{form.module}"
+        assert all(callable(loaded(f"{each}.{form.module}:{layers[each]}")) for each in layers)
+    for part in traits.host_parts:
+        assert list(ROOT.glob(f"templates/hosts/*/parts/{part}")), part
 
 
 @pytest.mark.parametrize(
     ("module", "heavy"),
-    [("cli", "numpy"), ("jobs.batch, fernc.jobs.labelling", "numba"), ("jobs.batch", "cv2")],
+    [
+        ("cli", "numpy"),
+        ("jobs.batch, fernc.jobs.labelling", "fernc.model.paper"),
+        ("jobs.batch, fernc.jobs.labelling", "numba"),
+        ("jobs.batch", "cv2"),
+    ],
 )
 def test_starting_up_does_not_wait_for_heavy_libraries(module, heavy):
     script = f"import sys, fernc.{module}; print({heavy!r} in sys.modules)"

@@ -6,20 +6,21 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from fernc.base.errors import FerncError
 from fernc.base.files import PathName
 from fernc.bundles.folder import check_bundle_folder, write_bundle
 from fernc.bundles.goldens import stored_goldens
 from fernc.bundles.opening import is_bundle
 from fernc.compiler.driver import lower, schedule
 from fernc.compiler.emit import emit
-from fernc.compiler.profiles import Profile, profile_named
+from fernc.compiler.profiles import MOBILE, Profile, profile_named
 from fernc.cpu.models import quantise
 from fernc.hosts.platforms import host_files, platforms_named
 from fernc.model.file import as_model, fingerprint, naming
 from fernc.model.integer_file import INTEGER_MODEL_FILE, encode, read_integer_model
-from fernc.model.kinds import IntegerModel, Model
-from fernc_runtime.bundle import Bundle, with_manifest
-from fernc_runtime.manifest import ModelInfo
+from fernc.model.kinds import IntegerModel, Model, kind_of
+from fernc_runtime.bundle import RECOMPILE, Bundle, edited_files, with_manifest
+from fernc_runtime.manifest import MANIFEST_FILE, ModelInfo
 
 # Git would otherwise rewrite line ends on Windows, and the checksums would no longer match.
 _GIT_ATTRIBUTES = b"* -text\n"
@@ -43,20 +44,23 @@ def compile(
     model: Model | PathName,
     folder: PathName,
     *,
-    profile: str = "mobile",
+    profile: str | None = None,
     targets: Iterable[str] | None = None,
     accept_loss: bool = False,
 ) -> Compiled:
     """Compiles a model, a model file, a shipped descriptor or an earlier bundle. It needs no GL.
 
-    The bundle holds the host of every platform unless `targets` names some. A model whose labels
-    quantising would change too much is refused, unless `accept_loss` is set.
+    The profile is `mobile`, or an earlier bundle's own, unless one is named. The bundle holds the
+    host of every platform unless `targets` names some. A model whose labels quantising would change
+    too much is refused, unless `accept_loss` is set.
     """
-    chosen, platforms = profile_named(profile), platforms_named(targets)
-    check_bundle_folder(Path(folder))
     reads = [] if isinstance(model, Model) else [model]
-    if reads and is_bundle(reads[0]):
-        earlier, agreement = Bundle.open(reads[0]), None
+    earlier = _unedited(reads[0]) if reads and is_bundle(reads[0]) else None
+    usual = earlier.manifest.profile if earlier else MOBILE.name
+    chosen = profile_named(usual if profile is None else profile)
+    platforms, agreement = platforms_named(targets), None
+    check_bundle_folder(Path(folder))
+    if earlier:
         files = bundle_files(read_integer_model(earlier), earlier.manifest.model, chosen, platforms)
     else:
         loaded = as_model(model)
@@ -71,7 +75,7 @@ def compiled_files(
 ) -> tuple[dict[str, bytes], float]:
     """A bundle's files by their paths in it, and the agreement of its labels with the model's."""
     integer_model, agreement = quantise(model, accept_loss=accept_loss)
-    header = model.name, model.KIND, list(model.classes), fingerprint(model)
+    header = model.name, kind_of(model), list(model.classes), fingerprint(model)
     info = ModelInfo(*header, **model.facts())
     return bundle_files(integer_model, info, profile, platforms), agreement
 
@@ -85,3 +89,11 @@ def bundle_files(
     files = emitted.files | pictures
     files |= {INTEGER_MODEL_FILE: encode(model), ".gitattributes": _GIT_ATTRIBUTES}
     return with_manifest(files | host_files(platforms, manifest, files), manifest)
+
+
+def _unedited(folder: PathName) -> Bundle:
+    """Compiling would seal an edited manifest, which `verify` would then take for the model's."""
+    bundle = Bundle.open(folder)
+    if MANIFEST_FILE in edited_files(bundle.folder):
+        raise FerncError(f"{bundle.folder / MANIFEST_FILE}: was edited", RECOMPILE)
+    return bundle

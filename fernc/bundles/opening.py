@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from fernc.base.files import PathName
 from fernc.cpu import models
 from fernc.model.file import SHIPPED, as_model
 from fernc.model.integer_file import read_integer_model
-from fernc.model.kinds import IntegerModel, Model
+from fernc.model.kinds import IntegerModel, Model, check_kind, kind_of
 from fernc_runtime.bundle import Bundle
-from fernc_runtime.manifest import MANIFEST_FILE
+from fernc_runtime.manifest import MANIFEST_FILE, Kind
 
 
 def is_bundle(path: PathName) -> bool:
@@ -23,7 +24,7 @@ class OpenModel:
 
     place: str
     name: str
-    kind: str
+    kind: Kind
     classes: list[str]
     integer: IntegerModel
 
@@ -31,20 +32,19 @@ class OpenModel:
     def title(self) -> str:
         return self.name if self.place == self.name else f"{self.place} (the model {self.name})"
 
+    def integer_of(self, kind: Kind) -> Any:
+        """The integer model, for a caller that takes only this kind."""
+        check_kind(self.place, self.kind, kind)
+        return self.integer
 
-def open_model(model: Model | PathName) -> OpenModel:
+
+def open_model(model: Model | Bundle | PathName) -> OpenModel:
+    if isinstance(model, Bundle):
+        info, integer = model.manifest.model, read_integer_model(model)
+        return OpenModel(str(model.folder), info.name, info.kind, info.classes, integer)
     if not isinstance(model, Model) and is_bundle(model):
-        bundle = Bundle.open(model)
-        info = bundle.manifest.model
-        return OpenModel(str(model), info.name, info.kind, info.classes, read_integer_model(bundle))
+        return open_model(Bundle.open(model))
     loaded = as_model(model)
     place = model.name if isinstance(model, Model) else str(model)
-    return OpenModel(
-        place, loaded.name, loaded.KIND, list(loaded.classes), models.quantise(loaded)[0]
-    )
-
-
-def integer_model_of(model: Model | PathName) -> tuple[IntegerModel, list[str]]:
-    """With its classes."""
-    opened = open_model(model)
-    return opened.integer, opened.classes
+    integer, _ = models.quantise(loaded)
+    return OpenModel(place, loaded.name, kind_of(loaded), list(loaded.classes), integer)

@@ -7,8 +7,9 @@ import typer
 
 import fernc
 from fernc.backends import DEFAULT_BACKEND
+from fernc.base.wording import counted
 from fernc.cli.options import AsJson, Backend, BundleFolder, parse_size
-from fernc.cli.output import counted, say, say_json, say_timing
+from fernc.cli.output import say, say_json, say_timing
 from fernc.cli.progress import progress_bar
 
 KeypointFile = Annotated[

@@ -8,8 +8,9 @@ import typer
 import fernc
 from fernc.backends import DEFAULT_BACKEND
 from fernc.base.errors import FerncError
+from fernc.base.wording import counted
 from fernc.cli.options import AsJson, BundleFolder, parse_size
-from fernc.cli.output import CHECK_FAILED, counted, say, say_json
+from fernc.cli.output import CHECK_FAILED, say, say_json
 from fernc.cli.reporting import red_reports
 
 Backends = Annotated[
@@ -93,19 +94,7 @@ def compare(
     if as_json:
         say_json(found)
         return
-    from fernc.conformance.compare_labels import LabelComparison
-
-    say(found.headline())
-    if isinstance(found, LabelComparison):
-        for move in found.moves:
-            say(f"{move.share:8.2%}  {move.old} -> {move.new}")
-        say("by photo:")
-        for name, share in found.photos.items():
-            say(f"{share:8.2%}  {name}")
-    else:
-        for name in found.photos:
-            for sighting in found.sightings[name]:
-                say(f"  {name}: {sighting}")
+    say("\n".join([found.headline(), *found.details()]))
     if measures := found.measures():
         say("against the ground truth:")
         for name, before, after in [("", "old", "new"), *measures]:

@@ -40,9 +40,12 @@ def compile(
         ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The bundle's folder.")],
-    profile: Annotated[str, typer.Option(help="Schedule for: mobile or desktop.")] = "mobile",
-    target: Annotated[
-        list[str] | None, typer.Option(help="web, android or ios; may repeat. By default, all.")
+    profile: Annotated[
+        str | None, typer.Option(help="mobile or desktop. By default mobile, or a bundle's own.")
+    ] = None,
+    platforms: Annotated[
+        list[str] | None,
+        typer.Option("--target", help="web, android or ios; may repeat. By default, all."),
     ] = None,
     accept_loss: Annotated[
         bool, typer.Option("--accept-loss", help="Compile even if under 99.5% of labels survive.")
@@ -51,7 +54,7 @@ def compile(
     """Compile a model to a bundle of shaders and tables. It needs no GL."""
     say_compiled(
         fernc.compile(
-            model, output, profile=profile, targets=target or None, accept_loss=accept_loss
+            model, output, profile=profile, targets=platforms or None, accept_loss=accept_loss
         )
     )
 

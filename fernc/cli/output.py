@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, TextIO
 import msgspec
 import typer
 
+from fernc.base.wording import counted
+
 if TYPE_CHECKING:
     from fernc.bundles.build import Compiled
     from fernc.jobs.measure import Timing
@@ -27,10 +29,6 @@ def say(text: str, stream: TextIO | None = None) -> None:
 
 def say_json(value: object) -> None:
     typer.echo(msgspec.json.format(msgspec.json.encode(value)))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
 def say_compiled(compiled: "Compiled") -> None:

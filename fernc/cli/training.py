@@ -12,9 +12,9 @@ import fernc
 from fernc.base.errors import FerncError
 from fernc.base.files import PathName
 from fernc.base.outputs import check_model_outputs, write_side_picture
-from fernc.cli.evaluation import summary
 from fernc.cli.output import say
 from fernc.cli.progress import progress_bar
+from fernc_runtime.manifest import Kind
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")]
 Name = Annotated[str | None, typer.Option(help="By default, the model file's stem.")]
@@ -58,9 +58,9 @@ def train(
     ] = None,
 ) -> None:
     """Train a texture model on labelled photos."""
-    from fernc.model.paper import KIND
+    from fernc.scoring.labels import summary
 
-    with _training(output, KIND, reads=[classes] if classes else []) as listener:
+    with _training(output, Kind.TEXTURE, reads=[classes] if classes else []) as listener:
         if resume:
             if any(
                 o is not None
@@ -107,11 +107,10 @@ def train_target(
     seed: Seed = 0,
 ) -> None:
     """Train a keypoint model that finds posters, packages or objects."""
-    from fernc.model.keypoints import KIND
     from fernc.train.targets.trainer import files_in, picture_paths
 
     reads, folder = files_in(pictures), output.parent / f"{output.stem}.keypoints"
-    with _training(output, KIND, reads, picture_paths(reads, folder)) as listener:
+    with _training(output, Kind.KEYPOINT, reads, picture_paths(reads, folder)) as listener:
         trained = fernc.train_target(
             pictures,
             name=output.stem if name is None else name,
@@ -145,10 +144,8 @@ def train_descriptor(
     seed: Seed = 0,
 ) -> None:
     """Train a box descriptor for matching keypoints."""
-    from fernc.model.descriptor import KIND
-
     picture = output.parent / f"{output.stem}.boxes.png"
-    with _training(output, KIND, pictures=[picture]) as listener:
+    with _training(output, Kind.DESCRIPTOR, pictures=[picture]) as listener:
         trained = fernc.train_descriptor(
             folder,
             name=output.stem if name is None else name,
@@ -166,7 +163,7 @@ def train_descriptor(
 
 @contextmanager
 def _training(
-    output: Path, kind: str, reads: Sequence[PathName] = (), pictures: Sequence[Path] = ()
+    output: Path, kind: Kind, reads: Sequence[PathName] = (), pictures: Sequence[Path] = ()
 ) -> Iterator[Callable[[float, str], None]]:
     """Refuses an output before training starts. `-o *.png` would replace the first picture."""
     from fernc.model.file import model_file_of

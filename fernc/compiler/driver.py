@@ -15,7 +15,7 @@ from fernc.compiler.schedule.plan import Plan
 from fernc.compiler.schedule.routes import route_votes
 from fernc.compiler.schedule.storage import assign_textures
 from fernc.compiler.schedule.unread import drop_unread
-from fernc.model.kinds import IntegerModel, gives_labels, module_for
+from fernc.model.kinds import IntegerModel, kind_of, module_for
 
 PASSES: tuple[Callable[[Plan], None], ...] = (
     route_votes,
@@ -38,7 +38,7 @@ def lower(model: IntegerModel, classes: Sequence[str]) -> Program:
     """Each form's module has a `lower(program, model)`, which returns the result's field."""
     program = Program()
     result = module_for(model, "fernc.compiler.lowering").lower(program, model)
-    if gives_labels(model):
+    if kind_of(model).gives_labels:
         lower_smoothing(program, result)
         lower_overlay(program, result, classes)
     else:

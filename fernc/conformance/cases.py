@@ -6,10 +6,10 @@ import numpy as np
 
 from fernc import samples
 from fernc.cpu.fitter import searched_frame
-from fernc.model.keypoints import IntegerKeypointModel
-from fernc.model.kinds import IntegerModel
+from fernc.model.kinds import IntegerModel, kind_of
 from fernc.photos.images import read_photo
 from fernc_runtime.bundle import Pixels
+from fernc_runtime.manifest import Kind
 
 Case = tuple[str, Pixels]
 
@@ -50,4 +50,4 @@ def smoothed_cases() -> Iterator[tuple[int, list[Pixels]]]:
 
 def frame_for(model: IntegerModel, photo: Pixels) -> Pixels:
     """What `run` would give the model of a user's photo."""
-    return searched_frame(photo) if isinstance(model, IntegerKeypointModel) else photo
+    return searched_frame(photo) if kind_of(model) is Kind.KEYPOINT else photo

@@ -1,34 +1,63 @@
 """`compare`: what changed between two models on the same photos, and how well each does."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Protocol
 
 from fernc.base.errors import FerncError
 from fernc.base.files import PathName
 from fernc.bundles.opening import OpenModel, open_model
-from fernc.conformance.compare_labels import LabelComparison, compare_labels
+from fernc.conformance.cases import Case
 from fernc.conformance.compare_report import compare_report
-from fernc.conformance.compare_targets import TargetComparison, compare_targets
-from fernc.conformance.key import class_key, target_key
+from fernc.conformance.key import Key
 from fernc.conformance.outcome import Row
-from fernc.model.keypoints import IntegerKeypointModel
-from fernc.model.kinds import Model, gives_labels
-from fernc.photos.images import output_names, photos_in, read_photo
-from fernc.scoring.labels import score_labels
-from fernc.scoring.sequences import NoSequenceError, sequences_in
-from fernc.scoring.targets import score_targets
-from fernc.train.dataset import NoLabelsError, open_dataset
-from fernc_runtime.bundle import Pixels
+from fernc.model.kinds import KINDS, Model, loaded
+from fernc.photos.images import photos_in, read_photo
+from fernc.scoring.sequences import NoSequenceError
+from fernc.scoring.verdict import Scorer
+from fernc.train.dataset import NoLabelsError
 
-Photos = Iterator[tuple[str, Pixels]]
-AnyScores = TypeVar("AnyScores")
+
+class Comparison(Protocol):
+    """A model's scores are None if it could not be scored, and `unscored` then says why."""
+
+    changed: float
+    photos: dict[str, float]
+    old_scores: Any
+    new_scores: Any
+    unscored: str
+
+    def headline(self) -> str: ...
+
+    def details(self) -> Iterable[str]:
+        """The lines that the command prints under the headline."""
+
+    def measures(self) -> list[tuple[str, str, str]]:
+        """Each measure's name, its old value and its new one."""
+
+
+class Comparing(Protocol):
+    """A kind's module. `classes` are those of both models."""
+
+    def changes(
+        self,
+        models: tuple[OpenModel, OpenModel],
+        classes: list[str],
+        photos: Iterable[Case],
+        pictures: dict[str, Row] | None,
+    ) -> Comparison:
+        """It fills `pictures`, if they are given."""
+
+    def photos_below(self, folder: PathName, classes: list[str]) -> Iterator[Case]:
+        """Those that the layout of the kind's ground truth keeps further down."""
+
+    def key(self, classes: list[str]) -> Key: ...
 
 
 def compare(
     old: Model | PathName, new: Model | PathName, images: PathName, *, html: PathName | None = None
-) -> LabelComparison | TargetComparison:
+) -> Comparison:
     """Each may be a model, a model file or a bundle. Classes and targets are matched by name.
 
     Where `images` also holds what `eval` needs, both models are scored.
@@ -37,23 +66,20 @@ def compare(
         models = first, second = open_model(old), open_model(new)
         classes = list(dict.fromkeys([*first.classes, *second.classes]))
         pictures: dict[str, Row] | None = None if html is None else {}
-        found: LabelComparison | TargetComparison
-        if all(gives_labels(model.integer) for model in models):
-            photos = _photos(images, lambda: _labelled_photos(images, classes))
-            found, key = compare_labels(*models, classes, photos, pictures), class_key(classes)
-            found.old_scores, found.new_scores, found.unscored = _both(score_labels, models, images)
-        elif all(isinstance(model.integer, IntegerKeypointModel) for model in models):
-            photos = _photos(images, lambda: _frames(images))
-            found, key = compare_targets(*models, classes, photos, pictures), target_key(classes)
-            found.old_scores, found.new_scores, found.unscored = _both(
-                score_targets, models, images
-            )
-        else:
+        traits = KINDS[first.kind]
+        if first.kind is not second.kind or traits.comparison is None:
+            kinds = " or ".join(f"two {kind} models" for kind in KINDS if KINDS[kind].comparison)
             raise FerncError(
-                f"{first.place} and {second.place}: expected two texture models or two keypoint "
-                f"models, found {first.kind} and {second.kind}",
+                f"{first.place} and {second.place}: expected {kinds}, "
+                f"found {first.kind} and {second.kind}",
                 "`fernc eval` scores a model of any kind",
             )
+        comparing: Comparing = loaded(traits.comparison)
+        photos = _photos(images, comparing.photos_below(images, classes))
+        found, key = comparing.changes(models, classes, photos, pictures), comparing.key(classes)
+        found.old_scores, found.new_scores, found.unscored = _both(
+            loaded(traits.scorer), models, images
+        )
         facts = {
             "old": first.title,
             "new": second.title,
@@ -64,40 +90,26 @@ def compare(
     return found
 
 
-def _photos(folder: PathName, below: Callable[[], Photos]) -> Photos:
-    """Those in the folder itself, or else those that its layout keeps further down."""
+def _photos(folder: PathName, below: Iterator[Case]) -> Iterator[Case]:
+    """Those in the folder itself, or else those below it."""
     if paths := photos_in(folder):
         yield from ((path.name, read_photo(path)) for path in paths)
         return
     with suppress(NoLabelsError, NoSequenceError):
-        yield from below()
+        yield from below
         return
     raise FerncError(f"{folder}: holds no photos")
 
 
-def _labelled_photos(folder: PathName, classes: list[str]) -> Photos:
-    examples = open_dataset(folder, classes).examples
-    for name, example in zip(output_names([e.stem for e in examples]), examples, strict=True):
-        yield name, example.read()[0]
-
-
-def _frames(folder: PathName) -> Photos:
-    for sequence in sequences_in(folder):
-        for number, photo, _ in sequence.frames():
-            yield f"{sequence.name} {number}", photo
-
-
 def _both(
-    score: Callable[[OpenModel, Path], AnyScores],
-    models: tuple[OpenModel, OpenModel],
-    folder: PathName,
-) -> tuple[AnyScores | None, AnyScores | None, str]:
+    scorer: Scorer, models: tuple[OpenModel, OpenModel], folder: PathName
+) -> tuple[Any, Any, str]:
     """Each model's scores, and why any are missing. The changes are worth having without them."""
-    scores: list[AnyScores | None] = [None, None]
+    scores: list[Any] = [None, None]
     cause = ""
     for index, model in enumerate(models):
         try:
-            scores[index] = score(model, Path(folder))
+            scores[index] = scorer.score(model, Path(folder))
         except (NoLabelsError, NoSequenceError):
             cause = f"{folder} holds no ground truth"
         except FerncError as error:

@@ -1,18 +1,22 @@
 """What changed between two texture models, pixel by pixel."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from fernc.base.files import PathName
 from fernc.bundles.opening import OpenModel
+from fernc.conformance.cases import Case
+from fernc.conformance.key import Key, class_key
 from fernc.conformance.outcome import Row
 from fernc.conformance.pictures import Shown, labels_row
 from fernc.cpu.decision import overlay
 from fernc.cpu.models import evaluate
+from fernc.photos.images import output_names
+from fernc.train.dataset import open_dataset
 from fernc.train.metrics import Scores
-from fernc_runtime.bundle import Pixels
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,7 @@ class Move:
 
 @dataclass
 class LabelComparison:
-    """Shares of pixels whose class changed: in all, and by photo. The largest come first.
-
-    A model's scores are None if it could not be scored, and `unscored` then says why.
-    """
+    """Shares of pixels whose class changed: in all, and by photo. The largest come first."""
 
     changed: float
     photos: dict[str, float]
@@ -41,25 +42,37 @@ class LabelComparison:
     def headline(self) -> str:
         return f"{self.changed:.2%} of the pixels changed class"
 
+    def details(self) -> Iterator[str]:
+        yield from (f"{move.share:8.2%}  {move.old} -> {move.new}" for move in self.moves)
+        yield "by photo:"
+        yield from (f"{share:8.2%}  {name}" for name, share in self.photos.items())
+
     def measures(self) -> list[tuple[str, str, str]]:
-        """Each measure's name, its old value and its new one."""
         old, new = (_measures(scores) for scores in (self.old_scores, self.new_scores))
         return [(name, old.get(name, "-"), new.get(name, "-")) for name in old | new]
 
 
-def compare_labels(
-    old: OpenModel,
-    new: OpenModel,
+def key(classes: list[str]) -> Key:
+    return class_key(classes)
+
+
+def photos_below(folder: PathName, classes: list[str]) -> Iterator[Case]:
+    examples = open_dataset(folder, classes).examples
+    for name, example in zip(output_names([e.stem for e in examples]), examples, strict=True):
+        yield name, example.read()[0]
+
+
+def changes(
+    models: tuple[OpenModel, OpenModel],
     classes: list[str],
-    photos: Iterable[tuple[str, Pixels]],
+    photos: Iterable[Case],
     pictures: dict[str, Row] | None,
 ) -> LabelComparison:
-    """`classes` are those of both models. It fills `pictures`, if given."""
-    renumbered = [np.array(list(map(classes.index, each.classes)), np.uint8) for each in (old, new)]
+    renumbered = [np.array(list(map(classes.index, each.classes)), np.uint8) for each in models]
     pairs: Counter[tuple[int, int]] = Counter()
     shares = {}
     for name, photo in photos:
-        before, after = evaluate(old.integer, photo), evaluate(new.integer, photo)
+        before, after = (evaluate(each.integer, photo) for each in models)
         for result, numbers in zip((before, after), renumbered, strict=True):
             result[..., 0] = numbers[result[..., 0]]
         counts = np.bincount((before[..., 0].astype(np.uint16) << 8 | after[..., 0]).ravel())

@@ -1,17 +1,20 @@
 """What changed between two keypoint models, detection by detection."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fernc.base.files import PathName
 from fernc.bundles.opening import OpenModel
+from fernc.conformance.cases import Case
+from fernc.conformance.key import Key, class_key
 from fernc.conformance.outcome import Row
 from fernc.conformance.pictures import thumbnail
-from fernc.cpu.drawing import with_detections
 from fernc.cpu.fitter import FOUND_WITHIN, Detection
+from fernc.inference.drawing import with_detections
+from fernc.scoring.sequences import sequences_in
 from fernc.scoring.targets import SequenceScores, detector_of
-from fernc_runtime.bundle import Pixels
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Sighting:
 class TargetComparison:
     """`photos` has the share of each photo's `sightings` that changed, and the largest come first.
 
-    `changed` is the share of photos with any change. The scores are as for texture models.
+    `changed` is the share of photos with any change.
     """
 
     changed: float
@@ -51,8 +54,10 @@ class TargetComparison:
         changed = sum(map(bool, self.photos.values()))
         return f"the detections changed in {changed} of {len(self.photos)} photos"
 
+    def details(self) -> Iterator[str]:
+        return (f"  {name}: {each}" for name in self.photos for each in self.sightings[name])
+
     def measures(self) -> list[tuple[str, str, str]]:
-        """Each measure's name, its old value and its new one."""
         old, new = self.old_scores, self.new_scores
         if old is None or new is None:
             return []
@@ -62,15 +67,24 @@ class TargetComparison:
         ]
 
 
-def compare_targets(
-    old: OpenModel,
-    new: OpenModel,
+def key(targets: list[str]) -> Key:
+    """As `with_detections` colours them."""
+    return class_key(["", *targets])[1:]
+
+
+def photos_below(folder: PathName, targets: list[str]) -> Iterator[Case]:
+    for sequence in sequences_in(folder):
+        for number, photo, _ in sequence.frames():
+            yield f"{sequence.name} {number}", photo
+
+
+def changes(
+    models: tuple[OpenModel, OpenModel],
     targets: list[str],
-    photos: Iterable[tuple[str, Pixels]],
+    photos: Iterable[Case],
     pictures: dict[str, Row] | None,
 ) -> TargetComparison:
-    """`targets` are those of both models. It fills `pictures`, if given."""
-    detectors = {"old": detector_of(old), "new": detector_of(new)}
+    detectors = {"old": detector_of(models[0]), "new": detector_of(models[1])}
     sightings, shares = {}, {}
     for name, photo in photos:
         found = {

@@ -7,20 +7,17 @@ from functools import cache, partial
 
 import numpy as np
 
-from fernc.conformance import pictures
 from fernc.conformance.diagnose import diagnose
-from fernc.conformance.difference import RESULT_PARTS, describe
+from fernc.conformance.difference import describe
+from fernc.conformance.faults import Faults
 from fernc.conformance.goldens import Golden
-from fernc.conformance.lists import CORNERS, MATCHES, DescriptorFault
-from fernc.conformance.outcome import BUNDLE, Check, Row
+from fernc.conformance.outcome import BUNDLE, Check
 from fernc.conformance.pictures import Shown
 from fernc.cpu.models import evaluate, overlay, routine_output
-from fernc.model.descriptor import IntegerDescriptorModel
 from fernc.model.integer_file import read_integer_model
-from fernc.model.keypoints import IntegerKeypointModel
-from fernc.model.kinds import gives_labels
+from fernc.model.kinds import KINDS, loaded
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import KEYPOINTS, OVERLAY, RESULT
+from fernc_runtime.manifest import OVERLAY, RESULT
 from fernc_runtime.playback import Playback, sequence
 from fernc_runtime.tiles import play_whole
 
@@ -33,32 +30,23 @@ class Comparer:
         self.players: dict[str, Playback] = {}
         self._classes = bundle.manifest.model.classes
         self._with_pictures = with_pictures
-        self._has_labels = gives_labels(self.model)
-        self._records = (
-            {RESULT: MATCHES, KEYPOINTS: CORNERS}
-            if isinstance(self.model, IntegerKeypointModel)
-            else {}
-        )
+        self._kind = bundle.manifest.model.kind
+        self._faults: Faults = loaded(KINDS[self._kind].faults)(self.model)
         self._further_routines = sorted(set(bundle.manifest.outputs) - {RESULT, OVERLAY})
         self._diagnosed: set[str] = set()
 
     def against_golden(self, golden: Golden) -> Iterator[Check]:
         """A changed model is one failure, and is not blamed on each back end as well."""
         image, now = golden.image, evaluate(self.model, golden.image)
-        is_comparable = golden.result.shape == now.shape
         if failure := self._describe(RESULT, image, golden.result, now):
-            change = (
-                "the matches" if isinstance(self.model, IntegerKeypointModel) else "the descriptors"
-            )
-            if self._has_labels and is_comparable:
-                change = f"{(golden.result[..., 0] != now[..., 0]).mean():.2%} of the labels"
+            change = self._faults.changed(golden.result, now)
             failure += f"\n{change} changed; `fernc record --update` accepts that"
         elif golden.classes != self._classes:
             failure = f"the classes were {golden.classes}, and are now {self._classes}"
         rows = []
-        if self._with_pictures and is_comparable:
-            both = (Shown(each, self._overlay(image, each)) for each in (golden.result, now))
-            rows = self._result_rows(image, ("recorded", "now"), *both)
+        if self._with_pictures and golden.result.shape == now.shape:
+            first, second = (Shown(r, self._overlay(image, r)) for r in (golden.result, now))
+            rows = self._faults.rows(RESULT, image, (first, second), ("recorded", "now"))
         yield Check(BUNDLE, f"golden {golden.name}", failure, pictures=rows)
         yield from self.on_back_ends(f"golden {golden.name}", image, now)
 
@@ -86,14 +74,17 @@ class Comparer:
             if not faults[0] and (fault := describe(wanted_overlay(), given.overlay)):
                 faults.append(f"in the overlay, {fault}")
             if self._with_pictures and expected.shape == given.result.shape:
-                rows = self._result_rows(image, _CAPTIONS, Shown(expected, wanted_overlay()), given)
+                both = Shown(expected, wanted_overlay()), given
+                rows = self._faults.rows(RESULT, image, both, _CAPTIONS)
             for routine, wanted in further.items():
                 player.run(routine)
                 actual = player.read(routine)
                 if fault := self._describe(routine, image, wanted, actual):
                     faults.append(f"in the routine {routine}, {fault}")
                 if self._with_pictures and wanted.shape == actual.shape:
-                    rows.append(self._routine_row(routine, image, wanted, actual))
+                    both = Shown(wanted, image), Shown(actual, image)
+                    captions = [f"{routine}, {caption}" for caption in _CAPTIONS]
+                    rows += self._faults.rows(routine, image, both, captions)
             if any(faults) and backend not in self._diagnosed:
                 # Once is enough: it is slow, and one fault usually fails many images.
                 self._diagnosed.add(backend)
@@ -102,33 +93,10 @@ class Comparer:
 
     def _describe(self, texture: str, image: Pixels, expected: Pixels, actual: Pixels) -> str:
         if expected.shape == actual.shape and not np.array_equal(expected, actual):
-            if texture in self._records:
-                return self._records[texture].describe(expected, actual)
-            if texture == RESULT and isinstance(self.model, IntegerDescriptorModel):
-                return str(DescriptorFault(self.model, image, expected, actual))
-            if texture == RESULT and self._has_labels:
-                return describe(expected, actual, RESULT_PARTS)
+            return self._faults.describe(texture, image, expected, actual)
         return describe(expected, actual)
 
     def _overlay(self, image: Pixels, result: Pixels) -> Pixels:
-        if self._has_labels:  # a stored result may hold labels that are no class's
+        if self._kind.gives_labels:  # a stored result may hold labels that are no class's
             result = np.minimum(result, np.array([len(self._classes) - 1, 255, 255, 255], np.uint8))
         return overlay(self.model, image, result, self._classes)
-
-    def _result_rows(self, image: Pixels, captions: Sequence[str], *both: Shown) -> list[Row]:
-        first, second = both
-        if self._has_labels:
-            return [pictures.labels_row(image, first, second, captions)]
-        if RESULT in self._records:
-            return [pictures.keypoints_row(image, first, second, captions, MATCHES)]
-        if isinstance(self.model, IntegerDescriptorModel):
-            fault = DescriptorFault(self.model, image, first.result, second.result)
-            return pictures.descriptor_rows(image, first, second, captions, fault)
-        return [pictures.textures_row(first.result, second.result, captions)]
-
-    def _routine_row(self, routine: str, image: Pixels, expected: Pixels, actual: Pixels) -> Row:
-        captions = [f"{routine}, {caption}" for caption in _CAPTIONS]
-        if routine not in self._records:
-            return pictures.textures_row(expected, actual, captions)
-        first, second = Shown(expected, image), Shown(actual, image)
-        return pictures.keypoints_row(image, first, second, captions, self._records[routine])

@@ -20,11 +20,11 @@ from fernc.base.files import PathName
 from fernc.base.outputs import Guard
 from fernc.bundles.folder import replace_files
 from fernc.conformance.cases import frame_for
-from fernc.conformance.records import Record, read_record
+from fernc.conformance.records import Record, encode_record, read_record
 from fernc.cpu.models import evaluate
 from fernc.model.decision import palette
 from fernc.model.integer_file import read_integer_model
-from fernc.model.kinds import gives_labels
+from fernc.model.kinds import kind_of
 from fernc.photos.images import encode_png, opened, output_names, read_photo, some_photos_in
 from fernc_runtime.bundle import Bundle, Pixels
 
@@ -64,7 +64,7 @@ def record(
     opened_bundle, folder = Bundle.open(bundle), Path(folder)
     classes = opened_bundle.manifest.model.classes
     model = read_integer_model(opened_bundle)
-    colours = palette(classes)[:, :3] if gives_labels(model) else None
+    colours = palette(classes)[:, :3] if kind_of(model).gives_labels else None
     recorded = (folder / INDEX_FILE).exists()
     earlier = read_record(folder / INDEX_FILE, _Index).names if recorded else []
     if recorded and not update:
@@ -91,10 +91,7 @@ def record(
             result = evaluate(model, image)
             yield f"{name}.labels.png", encode_png(result[..., 0], colours, compact=True)
             yield f"{name}.scores.png", encode_png(result[..., 1:], compact=True)
-        yield (
-            INDEX_FILE,
-            msgspec.json.format(msgspec.json.encode(_Index(classes, list(photos)))) + b"\n",
-        )
+        yield INDEX_FILE, encode_record(_Index(classes, list(photos)))
 
     replace_files(folder, files(), ours={*ours, INDEX_FILE}, removable=ours)
     return list(photos)

@@ -21,11 +21,6 @@ def class_key(classes: Sequence[str]) -> Key:
     ]
 
 
-def target_key(targets: Sequence[str]) -> Key:
-    """As `drawing.with_detections` colours them."""
-    return class_key(["", *targets])[1:]
-
-
 def mark_key(answer: str, score: str = "") -> Key:
     """A model with no `score` has no mark for one."""
     meanings = {

@@ -11,7 +11,7 @@ from PIL import Image
 from fernc.conformance.key import ANSWER_MARK, MARKS, OVERLAY_MARK, SCORE_MARK
 from fernc.conformance.lists import DescriptorFault, Records
 from fernc.conformance.outcome import Row
-from fernc.cpu.drawing import with_points, with_ring
+from fernc.photos.drawing import with_points, with_ring
 from fernc_runtime.bundle import Pixels
 
 _SIDE = 320

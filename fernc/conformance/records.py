@@ -6,7 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from fernc.base.errors import FerncError, located
-from fernc.base.files import read_text, write_whole
+from fernc.base.files import read_text
 
 VERSION = 1
 _MAX_BYTES = 2**26
@@ -18,7 +18,7 @@ class Record(msgspec.Struct, tag_field="format", kw_only=True):
     version: int = VERSION
 
 
-Kind = TypeVar("Kind", bound=Record)
+AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
 class _Header(msgspec.Struct):
@@ -27,7 +27,7 @@ class _Header(msgspec.Struct):
     version: int
 
 
-def read_record(path: Path, kind: type[Kind]) -> Kind:
+def read_record(path: Path, shape: type[AnyRecord]) -> AnyRecord:
     with located(path):
         text = read_text(path, _MAX_BYTES)
         try:
@@ -35,10 +35,10 @@ def read_record(path: Path, kind: type[Kind]) -> Kind:
                 version := msgspec.json.decode(text, type=_Header, strict=False).version
             ) != VERSION:
                 raise FerncError(f"$.version: found {version}, and this fernc reads {VERSION}")
-            return msgspec.json.decode(text, type=kind, strict=False)
+            return msgspec.json.decode(text, type=shape, strict=False)
         except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
             raise FerncError(str(error)) from None
 
 
-def write_record(path: Path, record: Record) -> None:
-    write_whole(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+def encode_record(record: Record) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(record)) + b"\n"

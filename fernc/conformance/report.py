@@ -6,9 +6,10 @@ from xml.etree import ElementTree
 
 from fernc.base.files import PathName
 from fernc.base.templates import render
-from fernc.conformance.key import class_key, mark_key
 from fernc.conformance.outcome import BUNDLE, Check, Verification
 from fernc.conformance.report_files import Report, page_opening, red_until_written
+from fernc.model.kinds import KINDS, loaded
+from fernc_runtime.manifest import Kind
 
 _JUNIT_OPENING = r'<testsuites [^>]*>\s*<testsuite name="fernc\.bundle"'
 
@@ -41,11 +42,9 @@ def verify_reports(
 def _page(verification: Verification) -> str:
     info = verification.manifest and verification.manifest.model
     facts, keys = verification.facts(), {}
-    if info and info.kind.gives_labels:
-        keys = {"Classes": class_key(info.classes), "Differences": mark_key("label", "score")}
-    elif info:
-        facts |= {"targets": ", ".join(info.classes)} if info.classes else {}
-        keys = {"Differences": mark_key("descriptor" if info.descriptor else "keypoint")}
+    if info:
+        keys = loaded(KINDS[info.kind].faults).keys(info.classes)
+        facts |= {"targets": ", ".join(info.classes)} if info.kind is Kind.KEYPOINT else {}
     facts |= {f"{name} driver": driver for name, driver in verification.renderers.items()}
     return render("reports/verify.html.jinja", verification=verification, facts=facts, keys=keys)
 

@@ -13,9 +13,11 @@ from fernc.base.errors import FerncError
 from fernc.base.files import PathName, read_text
 from fernc.conformance.outcome import BUNDLE, Check
 from fernc.model.file import FORMAT, SHIPPED, fingerprint, load_model
+from fernc.model.kinds import kind_of
 from fernc.model.limits import MAX_FILE_BYTES
 from fernc.photos.images import PHOTO_SUFFIXES, name_key, stem_key, visible_in
 from fernc_runtime.bundle import Bundle
+from fernc_runtime.manifest import Kind
 
 _NAME_IT = "name the bundle's model with --model"
 
@@ -24,7 +26,7 @@ _NAME_IT = "name the bundle's model with --model"
 class _ModelFile:
     path: Path
     name: str = ""
-    kind: str = ""
+    kind: Kind | None = None
     classes: Sequence[str] = ()
     sha256: str = ""
 
@@ -116,7 +118,9 @@ def _model_files(folder: Path) -> Iterator[_ModelFile]:
                 if not _is_arrays(path):  # most of those are not models
                     yield _ModelFile(path)
             else:
-                yield _ModelFile(path, model.name, model.KIND, [*model.classes], fingerprint(model))
+                yield _ModelFile(
+                    path, model.name, kind_of(model), [*model.classes], fingerprint(model)
+                )
 
 
 def _looks_like_a_model(path: Path) -> bool:

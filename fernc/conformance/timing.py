@@ -13,13 +13,13 @@ from msgspec.structs import replace
 from fernc import samples
 from fernc.backends import DEFAULT_BACKEND, backend_names, open_player
 from fernc.base.errors import FerncError
-from fernc.base.files import PathName
+from fernc.base.files import PathName, write_whole
 from fernc.base.outputs import OutputKind, check_replaceable
 from fernc.base.templates import render
 from fernc.bundles.folder import write_bundle
 from fernc.compiler.emit import VERTEX_SHADER
 from fernc.conformance.outcome import Check
-from fernc.conformance.records import Record, read_record, write_record
+from fernc.conformance.records import Record, encode_record, read_record
 from fernc.jobs.measure import DEFAULT_SIZE
 from fernc.photos.images import read_photo, resized
 from fernc_runtime.bundle import Bundle, with_manifest
@@ -70,7 +70,7 @@ def record_timing(
             for size in sizes or [DEFAULT_SIZE]:
                 ratio = statistics.median(_ratio(player, ruler, size) for _ in range(_ATTEMPTS))
                 entries.append(_Entry(name, size, round(ratio, 4), player.renderer))
-    write_record(Path(file), _Baseline(entries))
+    write_whole(file, encode_record(_Baseline(entries)))
 
 
 def check_timing(players: dict[str, Playback], file: PathName) -> list[Check]:
@@ -104,8 +104,9 @@ def _check(player: Playback, entry: _Entry) -> Check:
 
 def _ratio(player: Playback, ruler: Playback, size: Size) -> float:
     """The two take turns for equally long, so that a busy machine slows both alike."""
+    frame = resized(read_photo(samples.COLLAGE), size)
     for each in (player, ruler):
-        each.upload(resized(read_photo(samples.COLLAGE), size))
+        each.upload(frame)
         each.run()
     turn = max(_LEAST_TURN, *(_frame_seconds(each, 0) for each in (player, ruler)))
     ratios: list[float] = []
@@ -135,8 +136,8 @@ def _calibration(player: Playback, backend: str) -> Iterator[Playback]:
         fragment: render("shaders/calibration.frag.jinja").encode(),
     }
 
-    def draw(name: str, source: str, onto: str) -> Draw:
-        return Draw(name, VERTEX_SHADER, fragment, onto, {"u_source": source})
+    def draw(name: str, source: str, destination: str) -> Draw:
+        return Draw(name, VERTEX_SHADER, fragment, destination, {"u_source": source})
 
     # Like a model's frame, it has small passes, whose cost is mostly the driver's, and a large one.
     small = [

@@ -10,7 +10,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+")
 
 
 def model_words(name: str) -> list[str]:
-    """Lower-case words, the first starting with a letter. Templates add a prefix or a suffix.
+    """Lower-case words, the first starting with a letter.
 
     A name that ASCII cannot spell gets a hash, so that two such models can live in one app.
     """
@@ -18,6 +18,11 @@ def model_words(name: str) -> list[str]:
     if not words or not _unaccented(name).isascii():
         words.append(hashlib.sha256(name.encode()).hexdigest()[:6])
     return words if words[0][0].isalpha() else ["m", *words]
+
+
+def type_words(name: str) -> list[str]:
+    """For a model's class and package. The suffix keeps them clear of keywords."""
+    return [*model_words(name), "model"]
 
 
 def class_words(classes: Sequence[str]) -> list[list[str]]:

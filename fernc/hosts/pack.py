@@ -30,10 +30,10 @@ def pack(manifest: Manifest, files: Mapping[str, bytes], extra: HostRoutines) ->
 
     def draw_record(draw: Draw) -> bytes:
         places = shaders.index(draw.vertex), shaders.index(draw.fragment)
-        onto = texture_number(draw.destination), draw.layer
+        destination = texture_number(draw.destination), draw.layer
         inputs = (_text(name) + _numbers(texture_number(t)) for name, t in draw.inputs.items())
         when = (_numbers(parameter_number(c.parameter), c.least, c.most) for c in draw.when)
-        return _text(draw.name) + _numbers(*places, *onto) + _list(inputs) + _list(when)
+        return _text(draw.name) + _numbers(*places, *destination) + _list(inputs) + _list(when)
 
     def golden_record(golden: Golden) -> bytes:
         values = (_numbers(golden.parameters.get(name, 0)) for name in manifest.parameters)

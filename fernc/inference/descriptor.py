@@ -14,7 +14,7 @@ from fernc.backends import open_player
 from fernc.backends.sharing import PlayerOwner
 from fernc.base.errors import FerncError
 from fernc.base.files import PathName
-from fernc.bundles.opening import integer_model_of, is_bundle
+from fernc.bundles.opening import is_bundle, open_model
 from fernc.cpu.descriptor import describe
 from fernc.cpu.keypoint_input import (
     GivenKeypoints,
@@ -23,13 +23,13 @@ from fernc.cpu.keypoint_input import (
     scale_for,
     scale_of_detector,
 )
-from fernc.model.descriptor import KIND, SLOT_BYTES, SLOTS, TABLE_SHAPE, IntegerDescriptorModel
+from fernc.model.descriptor import SLOT_BYTES, SLOTS, TABLE_SHAPE, IntegerDescriptorModel
 from fernc.model.file import SHIPPED
 from fernc.model.kinds import Model
 from fernc.photos.images import as_photo, check_size
 from fernc.portable.keypoint_lists import decode_floats
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import KEYPOINTS
+from fernc_runtime.manifest import KEYPOINTS, Kind
 from fernc_runtime.playback import Playback
 
 
@@ -53,9 +53,9 @@ class Descriptor(PlayerOwner):
         if not isinstance(source, Model | str | PathLike):
             raise FerncError(f"found {source!r:.40} for a model, expected {' or '.join(SHIPPED)}")
         place = source.name if isinstance(source, Model) else source
-        tests, _ = integer_model_of(source)
-        if not isinstance(tests, IntegerDescriptorModel):
-            raise FerncError(f"{place}: is another kind of model, expected a {KIND}")
+        if not isinstance(model, Model | Bundle) and is_bundle(model):
+            model = Bundle.open(model)
+        tests: IntegerDescriptorModel = open_model(model).integer_of(Kind.DESCRIPTOR)
         if scale is not None and not 0 < scale < math.inf:
             raise FerncError(f"scale: found {scale}, expected a number above 0")
         self._tests, self._info = tests, tests.info
@@ -63,9 +63,9 @@ class Descriptor(PlayerOwner):
         self._detector = detector or cv2.ORB.create()
         self.player: Playback | None = None
         if backend != "cpu":
-            if isinstance(source, Model) or not is_bundle(source):
+            if not isinstance(model, Bundle):
                 raise FerncError(f"{place}: the {backend} back end needs a compiled bundle")
-            self.player = open_player(Bundle.open(source), backend)
+            self.player = open_player(model, backend)
         super().__init__(self.player)
 
     def describe(self, image: Pixels | PathName, keypoints: GivenKeypoints) -> np.ndarray:

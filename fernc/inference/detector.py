@@ -18,11 +18,10 @@ from fernc.cpu.fitter import (
 )
 from fernc.inference.opened_bundle import OpenedBundle
 from fernc.model.corners import SLOTS
-from fernc.model.keypoints import KIND
 from fernc.photos.images import as_photo
 from fernc.portable import keypoint_lists
 from fernc_runtime.bundle import RECOMPILE, Bundle, Pixels
-from fernc_runtime.manifest import KEYPOINTS
+from fernc_runtime.manifest import KEYPOINTS, Kind
 from fernc_runtime.playback import play
 
 
@@ -47,7 +46,7 @@ class Detector(OpenedBundle):
             raise FerncError(
                 f"intrinsics: found {intrinsics}, expected fx and fy above 0, cx and cy"
             )
-        super().__init__(bundle, backend, KIND)
+        super().__init__(bundle, backend, Kind.KEYPOINT)
         self._intrinsics = intrinsics
         self._fitter = Fitter(self.classes, self.player.bundle.manifest.model.views, smoothing)
 

@@ -4,19 +4,17 @@ from typing import cast
 
 from fernc.backends import open_player
 from fernc.backends.sharing import PlayerOwner
-from fernc.base.errors import FerncError
 from fernc.base.files import PathName
+from fernc.model.kinds import check_kind
 from fernc_runtime.bundle import Bundle
+from fernc_runtime.manifest import Kind
 from fernc_runtime.playback import Playback
 
 
 class OpenedBundle(PlayerOwner):
-    def __init__(self, given: Bundle | PathName, backend: str, kind: str) -> None:
+    def __init__(self, given: Bundle | PathName, backend: str, kind: Kind) -> None:
         bundle = given if isinstance(given, Bundle) else Bundle.open(given)
-        if bundle.manifest.model.kind != kind:
-            raise FerncError(
-                f"{bundle.folder}: holds a {bundle.manifest.model.kind} model, expected {kind}"
-            )
+        check_kind(bundle.folder, bundle.manifest.model.kind, kind)
         super().__init__(open_player(bundle, backend))
         self.classes = bundle.manifest.model.classes
         self.renderer = self.player.renderer

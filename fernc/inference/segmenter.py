@@ -1,16 +1,16 @@
 """Runs a texture bundle on images."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from fernc.backends import DEFAULT_BACKEND
-from fernc.base.errors import check_range
+from fernc.base.errors import check_range, located
 from fernc.base.files import PathName
 from fernc.inference.opened_bundle import OpenedBundle
-from fernc.model.paper import KIND
 from fernc.photos.images import as_photo
 from fernc.portable.playback import smoothing_weight
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import SMOOTHING
+from fernc_runtime.manifest import SMOOTHING, Kind
 from fernc_runtime.tiles import play_whole
 
 
@@ -33,9 +33,12 @@ class Segmenter(OpenedBundle):
         self, bundle: Bundle | PathName, backend: str = DEFAULT_BACKEND, *, smoothing: float = 0.0
     ) -> None:
         check_range("smoothing", smoothing, 0, 1)
-        super().__init__(bundle, backend, KIND)
+        super().__init__(bundle, backend, Kind.TEXTURE)
         if weight := smoothing_weight(smoothing):
-            self.player.set(SMOOTHING, weight)
+            with ExitStack() as on_failure, located(self.player.bundle.folder):
+                on_failure.callback(self.close)
+                self.player.set(SMOOTHING, weight)
+                on_failure.pop_all()
 
     def __call__(self, image: Pixels | PathName, *, overlay: bool = False) -> Segmentation:
         photo = as_photo(image)

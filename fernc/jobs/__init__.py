@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from fernc.base.errors import FerncError
+from fernc.model.kinds import KINDS, loaded
 
 if TYPE_CHECKING:
     from fernc.cpu.fitter import Intrinsics
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Job(Protocol):
+    # The keywords that it takes after a bundle and a back end.
+    OPTIONS: ClassVar[tuple[str, ...]]
     # How the names of a photo's files end.
     ENDINGS: ClassVar[tuple[str, ...]]
 
@@ -40,23 +43,11 @@ def job_for(
     keypoints: GivenKeypoints | None = None,
     scale: float | None = None,
 ) -> Job:
-    """Only the chosen kind is imported, since the others need numba and OpenCV."""
-    model = bundle.manifest.model
-    for option, value, is_used in (
-        ("intrinsics", intrinsics, model.views),
-        ("keypoints", keypoints, model.descriptor),
-        ("a scale", scale, model.descriptor),
-    ):
-        if value is not None and not is_used:
-            raise FerncError(f"{bundle.folder}: a {model.kind} model has no use for {option}")
-    if model.views:
-        from fernc.jobs.detecting import Detecting
-
-        return Detecting(bundle, backend, intrinsics=intrinsics)
-    if model.descriptor:
-        from fernc.jobs.describing import Describing
-
-        return Describing(bundle, backend, keypoints, scale)
-    from fernc.jobs.labelling import Labelling
-
-    return Labelling(bundle, backend)
+    kind = bundle.manifest.model.kind
+    job = loaded(KINDS[kind].job)
+    options = {"intrinsics": intrinsics, "keypoints": keypoints, "scale": scale}
+    given = {name: value for name, value in options.items() if value is not None}
+    if unused := given.keys() - job.OPTIONS:
+        raise FerncError(f"{bundle.folder}: a {kind} model has no use for {min(unused)}")
+    opened: Job = job(bundle, backend, **given)
+    return opened

@@ -18,10 +18,15 @@ _TIMED_KEYPOINTS = 2000
 
 
 class Describing:
+    OPTIONS: ClassVar[tuple[str, ...]] = ("keypoints", "scale")
     ENDINGS: ClassVar[tuple[str, ...]] = ("descriptors.npy",)
 
     def __init__(
-        self, bundle: Bundle, backend: str, keypoints: GivenKeypoints | None, scale: float | None
+        self,
+        bundle: Bundle,
+        backend: str,
+        keypoints: GivenKeypoints | None = None,
+        scale: float | None = None,
     ) -> None:
         rows = None if keypoints is None else as_rows(keypoints)
         # A file is read once. OpenCV's objects are kept, since they say more than their rows do.

@@ -6,13 +6,14 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from fernc.cpu.drawing import with_detections
 from fernc.inference.detector import Detector
+from fernc.inference.drawing import with_detections
 from fernc.photos.images import encode_png
 from fernc_runtime.bundle import Pixels
 
 
 class Detecting(Detector):
+    OPTIONS: ClassVar[tuple[str, ...]] = ("intrinsics",)
     ENDINGS: ClassVar[tuple[str, ...]] = ("json", "overlay.png")
 
     def files(self, photo: Pixels) -> list[bytes]:

@@ -11,6 +11,7 @@ from fernc_runtime.bundle import Pixels
 
 
 class Labelling(Segmenter):
+    OPTIONS: ClassVar[tuple[str, ...]] = ()
     ENDINGS: ClassVar[tuple[str, ...]] = ("labels.png", "overlay.png")
 
     def files(self, photo: Pixels) -> list[bytes]:

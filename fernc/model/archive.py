@@ -19,7 +19,7 @@ from fernc.model import checks
 from fernc.model.checks import Axis
 from fernc.model.document import MOST_ITEMS, Document
 from fernc.model.limits import MAX_CLASSES, MAX_FERNS, MAX_FILE_BYTES, MAX_TESTS
-from fernc.model.paper import KIND
+from fernc_runtime.manifest import Kind
 
 _HEADER_BYTES = 2**12
 _MOST_TEXT_BYTES = 2**24
@@ -48,7 +48,7 @@ def opened_archive(path: Path, header: dict[str, object]) -> Iterator[Document]:
     with _undamaged("is damaged, or is not an .npz file"):
         zipped = zipfile.ZipFile(path)
     with zipped:
-        yield _Archive(zipped, header | {"kind": KIND, "name": path.stem})
+        yield _Archive(zipped, header | {"kind": Kind.TEXTURE, "name": path.stem})
 
 
 class _Archive(Document):

@@ -1,10 +1,10 @@
 """What every form of model offers."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar, Protocol
 
 from fernc.model.document import Document
-from fernc_runtime.manifest import Kind
 
 HEADER_KEYS = ("$schema", "format", "version", "kind", "name", "classes")
 
@@ -12,8 +12,7 @@ HEADER_KEYS = ("$schema", "format", "version", "kind", "name", "classes")
 class Model(ABC):
     """A model as users hold it. Building one validates it."""
 
-    # The file's `kind`, and a key that marks this form among those of one kind.
-    KIND: ClassVar[Kind]
+    # A key of the file that marks this form among those of one kind.
     MARK: ClassVar[str] = "kind"
     # Keys whose tables have millions of entries, which nobody reads, and so are compressed.
     PACKED: ClassVar[tuple[str, ...]] = ()
@@ -29,6 +28,10 @@ class Model(ABC):
     def fields(self) -> dict[str, Any]:
         """The file's keys, after the header, that decide what the model computes."""
 
+    def as_integers(self) -> "IntegerModel | None":
+        """None for a model of decimals, which has to be quantised."""
+        return None
+
     def notes(self) -> dict[str, Any]:
         """The file's other keys."""
         return {}
@@ -36,3 +39,10 @@ class Model(ABC):
     def facts(self) -> dict[str, Any]:
         """What a bundle's `ModelInfo` says beyond the header."""
         return {}
+
+
+class IntegerModel(Protocol):
+    """A model in whole numbers, as it is evaluated and compiled: a struct tagged with its form."""
+
+    def checked(self, classes: Sequence[str]) -> "IntegerModel":
+        """Raises `FerncError` unless every value is in its range."""

@@ -4,10 +4,11 @@ Scores are bytes, 128 + 16 * logit, with one channel for two classes and otherwi
 stage starts from the previous stage's scores at its own stride (from 128 if it is the first):
 
     bit    = planes[first] - planes[second] > threshold      (no second plane if that is -1)
+    leaf   = a fern's bits, the first most significant
     score  = start + (bias + sum over ferns of table[leaf] + 2) // 4, clamped to a byte
 
-A pixel's scores are the last stage's, interpolated bilinearly without rounding. With two classes,
-class 1 wins where that is above 127.5.
+A pixel's scores are the last stage's, interpolated as `planes` defines, but never divided by the
+weights. With two classes that is class 1's score, and class 0's is 127.5 on the same scale.
 """
 
 from collections.abc import Sequence
@@ -24,7 +25,6 @@ from fernc.model.checks import Axis, Integers
 from fernc.model.decision import Decision
 from fernc.model.document import Document
 from fernc.model.limits import MAX_CLASSES, MAX_FERNS, MAX_OFFSET, MAX_TESTS, TABLE_SLACK
-from fernc.model.paper import KIND
 from fernc.model.planes import STRIDES, Plane, feature_sources
 
 EVEN_SCORE = 128
@@ -91,7 +91,6 @@ class IntegerBoostedModel(msgspec.Struct, frozen=True, tag="boosted", eq=False, 
 class BoostedModel(Model):
     """A texture model made of stages."""
 
-    KIND = KIND
     MARK = "stages"
 
     def __init__(self, *, name: str, classes: Sequence[str], stages: Sequence[Stage]) -> None:
@@ -113,6 +112,9 @@ class BoostedModel(Model):
 
     def fields(self) -> dict[str, Any]:
         return {"stages": self.stages}
+
+    def as_integers(self) -> IntegerBoostedModel:
+        return IntegerBoostedModel(self.stages)
 
 
 def score_channels(classes: int) -> int:

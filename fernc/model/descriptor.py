@@ -1,8 +1,8 @@
 """Box descriptors (BELID), in whole numbers throughout. This docstring defines them.
 
-A keypoint is x and y in quarter pixels, clamped to the frame, its size s in quarter pixels, and
-(a, b) = s times its angle's cosine and sine. A box is u, v and w, in 64ths of the keypoint's size.
-Its centre turns with the keypoint, and its edges stay upright:
+A keypoint is x and y in quarter pixels, clamped to the frame's last pixel, its size s in quarter
+pixels (4 * MAX_SIZE at most), and (a, b) = s times its angle's cosine and sine. A box is u, v and
+w, in 64ths of the keypoint's size. Its centre turns with the keypoint, and its edges stay upright:
 
     side = (s * w + 128) // 256, at least 1, and at most MAX_BOX and the frame's width and height
     left = (64 x + a u - b v - 128 side) // 256 + 1, moved if need be to lie within the frame
@@ -33,9 +33,7 @@ from fernc.model.base import HEADER_KEYS, Model
 from fernc.model.checks import Axis, Integers
 from fernc.model.document import Document
 from fernc_runtime.bundle import Pixels
-from fernc_runtime.manifest import DescriptorInfo, Kind
-
-KIND = Kind.DESCRIPTOR
+from fernc_runtime.manifest import DescriptorInfo
 
 SLOTS = 2048
 SLOT_BYTES = 12
@@ -109,8 +107,6 @@ class IntegerDescriptorModel(msgspec.Struct, frozen=True, tag="descriptor"):
 
 
 class DescriptorModel(Model):
-    KIND = KIND
-
     def __init__(self, *, name: str, tests: IntegerDescriptorModel) -> None:
         checks.text("$.name", name)
         self.name, self.classes, self.tests = name, (), tests.checked()
@@ -134,6 +130,9 @@ class DescriptorModel(Model):
     def fields(self) -> dict[str, Any]:
         given = msgspec.structs.asdict(self.tests)
         return {key: value for key, value in given.items() if value is not None}
+
+    def as_integers(self) -> IntegerDescriptorModel:
+        return self.tests
 
     def facts(self) -> dict[str, Any]:
         return {"descriptor": self.tests.info}

@@ -13,8 +13,9 @@ from fernc.base.files import PathName, read_text, write_whole
 from fernc.base.outputs import OutputKind, check_replaceable
 from fernc.model.arrays import pack_array
 from fernc.model.document import Document
-from fernc.model.kinds import FORMS, Model
+from fernc.model.kinds import Model, kind_of, model_classes
 from fernc.model.limits import MAX_FILE_BYTES
+from fernc_runtime.manifest import Kind
 
 FORMAT = "fernc-model"
 VERSION = 1
@@ -29,7 +30,8 @@ def load_model(path: PathName) -> Model:
         if str(path).startswith("belid") and not Path(path).exists():
             raise FerncError("there is no such file", f"fernc ships {', '.join(SHIPPED)}")
         with _opened(Path(path)) as document:
-            return _form_of(document).read(document)
+            forms = model_classes(_kind_in(document))
+            return next(form for form in forms if form.MARK in document).read(document)
 
 
 def _opened(path: Path) -> AbstractContextManager[Document]:
@@ -62,12 +64,12 @@ def naming(model: Model | PathName) -> AbstractContextManager[None]:
 
 def save_model(model: Model, path: PathName) -> None:
     """It replaces only a model file of the same kind."""
-    check_replaceable(path, model_file_of(model.KIND))
+    check_replaceable(path, model_file_of(kind_of(model)))
     write_whole(path, encode_model(model))
 
 
-def model_file_of(kind: str) -> OutputKind:
-    return OutputKind(f"a {kind} model", lambda path: kind == _form_of(_json_in(path)).KIND)
+def model_file_of(kind: Kind) -> OutputKind:
+    return OutputKind(f"a {kind} model", lambda path: _kind_in(_json_in(path)) is kind)
 
 
 def encode_model(model: Model) -> bytes:
@@ -91,11 +93,11 @@ def fingerprint(model: Model) -> str:
 
 
 def _fields(model: Model) -> dict[str, Any]:
-    header = {"format": FORMAT, "version": VERSION, "kind": model.KIND, "name": model.name}
+    header = {"format": FORMAT, "version": VERSION, "kind": kind_of(model), "name": model.name}
     return header | ({"classes": model.classes} if model.classes else {}) | model.fields()
 
 
-def _form_of(document: Document) -> type[Model]:
+def _kind_in(document: Document) -> Kind:
     if (found := document.get("format", str)) != FORMAT:
         raise FerncError(f"$.format: found {found!r:.60}, expected {FORMAT!r}")
     if (version := document.get("version", float)) != VERSION:
@@ -103,9 +105,7 @@ def _form_of(document: Document) -> type[Model]:
             f"$.version: found {version:g}, and this fernc reads version {VERSION}",
             "a later fernc wrote this model; upgrade to read it" if version > VERSION else "",
         )
-    kind = document.get("kind", str)
-    for form in FORMS:
-        if kind == form.KIND and form.MARK in document:
-            return form
-    kinds = " or ".join(dict.fromkeys(repr(form.KIND) for form in FORMS))
-    raise FerncError(f"$.kind: found {kind!r:.60}, expected {kinds}")
+    if (kind := document.get("kind", str)) not in list(Kind):
+        kinds = " or ".join(repr(each.value) for each in Kind)
+        raise FerncError(f"$.kind: found {kind!r:.60}, expected {kinds}")
+    return Kind(kind)

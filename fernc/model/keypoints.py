@@ -4,7 +4,7 @@ Test t passes where the patch's sample `tests[t][0]` is darker than `tests[t][1]
 tests, fern m's leaf is its `depth` tests from 8 * (m * T // 8 // M) on, cyclically, the first least
 significant. A class is one point of one view, in one range of looks.
 
-Shortlist   Each fern's leaf names a class. Each of those is scored as bias + weights · tests.
+Shortlist   Each fern in turn names a class by its leaf, which scores bias + weights · tests.
 Likelihoods As in the paper, every class is scored by the sum of its entries at the ferns' leaves.
 
 Scores below 0 count as 0. The first class with the highest is the keypoint's, and a match if that
@@ -13,7 +13,7 @@ are zero where there is no keypoint:
 
     frame x, y     16 bits each, high byte first, in sixteenths of the level's pixels
     target x, y    likewise, in 65536ths of the view's sides
-    shape          128 + (rotation * the class's shape) // 91, row by row
+    shape          128 + ([cos -sin; sin cos] * the class's shape) // 91, clamped, row by row
     score (16 bits), view, level + 4 * the class's exponent
 
 A class's shape times 2^(exponent - EXPONENT_BIAS) takes a step on its view to a step in its patch,
@@ -36,9 +36,7 @@ from fernc.model.base import HEADER_KEYS, Model
 from fernc.model.checks import Axis, Integers
 from fernc.model.corners import PATCH_POINTS
 from fernc.model.document import Document
-from fernc_runtime.manifest import Kind, View
-
-KIND = Kind.KEYPOINT
+from fernc_runtime.manifest import View
 
 RESULT_WIDTH = 1024
 RECORD_BYTES = 16
@@ -96,7 +94,6 @@ class IntegerKeypointModel(msgspec.Struct, frozen=True, tag="keypoints"):
 class KeypointModel(Model):
     """`classes` names the targets, and each view shows one."""
 
-    KIND = KIND
     PACKED = ("classifier",)
 
     def __init__(
@@ -144,6 +141,9 @@ class KeypointModel(Model):
 
     def fields(self) -> dict[str, Any]:
         return msgspec.structs.asdict(self.keypoints)
+
+    def as_integers(self) -> IntegerKeypointModel:
+        return self.keypoints
 
     def facts(self) -> dict[str, Any]:
         return {"views": self.keypoints.views}

@@ -1,29 +1,107 @@
-"""Every form of model, as users hold it and as it is compiled.
+"""The one table of what each kind of model has.
 
-A form has a module of one name in each of `fernc.model`, `fernc.reference` and `fernc.compiler`.
+Code that depends on the kind takes it from a manifest or from `kind_of`, and looks it up here. The
+table holds names, and imports only what is asked for, since each kind loads other libraries.
 """
 
-import importlib
-from typing import Any, get_args
+from collections.abc import Iterator
+from importlib import import_module
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
+from fernc.base.errors import FerncError
+from fernc.model.base import IntegerModel as IntegerModel
 from fernc.model.base import Model as Model
-from fernc.model.boosted import BoostedModel, IntegerBoostedModel
-from fernc.model.descriptor import DescriptorModel, IntegerDescriptorModel
-from fernc.model.keypoints import IntegerKeypointModel, KeypointModel
-from fernc.model.paper import IntegerPaperModel, TextureModel
+from fernc_runtime.manifest import Kind
 
-FORMS: tuple[type[Model], ...] = (BoostedModel, TextureModel, KeypointModel, DescriptorModel)
-IntegerModel = (
-    IntegerBoostedModel | IntegerPaperModel | IntegerKeypointModel | IntegerDescriptorModel
-)
+
+class Form(NamedTuple):
+    """The name of its module in each layer, and its two classes in `fernc.model`."""
+
+    module: str
+    model: str
+    integer_model: str
+
+
+class Traits(NamedTuple):
+    # A file has the first form whose `MARK` it holds.
+    forms: tuple[Form, ...]
+    # Names for `loaded`. Each must fit the class that is named beside it.
+    job: str  # jobs.Job
+    scorer: str  # scoring.verdict.Scorer
+    comparison: str | None  # conformance.compare.Comparing
+    faults: str  # conformance.faults.Faults
+    # The class that a model's own extends in a host, and the folders of `parts/` that it needs.
+    host_base: str
+    host_parts: tuple[str, ...]
+
+
+KINDS = {
+    Kind.TEXTURE: Traits(
+        forms=(
+            Form("boosted", "BoostedModel", "IntegerBoostedModel"),
+            Form("paper", "TextureModel", "IntegerPaperModel"),
+        ),
+        job="jobs.labelling:Labelling",
+        scorer="scoring.labels",
+        comparison="conformance.compare_labels",
+        faults="conformance.faults:LabelFaults",
+        host_base="Player",
+        host_parts=("labeller", "sample"),
+    ),
+    Kind.KEYPOINT: Traits(
+        forms=(Form("keypoints", "KeypointModel", "IntegerKeypointModel"),),
+        job="jobs.detecting:Detecting",
+        scorer="scoring.targets",
+        comparison="conformance.compare_targets",
+        faults="conformance.faults:KeypointFaults",
+        host_base="Detector",
+        host_parts=("detector", "keypoints", "sample"),
+    ),
+    Kind.DESCRIPTOR: Traits(
+        forms=(Form("descriptor", "DescriptorModel", "IntegerDescriptorModel"),),
+        job="jobs.describing:Describing",
+        scorer="scoring.descriptors",
+        comparison=None,
+        faults="conformance.faults:DescriptorFaults",
+        host_base="Describer",
+        # No sample app, since it has nothing to show until an app gives it keypoints.
+        host_parts=("describer", "keypoints"),
+    ),
+}
+_BY_MODULE = {
+    f"fernc.model.{form.module}": (kind, form) for kind in KINDS for form in KINDS[kind].forms
+}
+
+
+def kind_of(model: Model | IntegerModel) -> Kind:
+    return _kind_and_form(model)[0]
+
+
+def check_kind(place: object, found: Kind, expected: Kind) -> None:
+    if found is not expected:
+        raise FerncError(f"{place}: holds a {found} model, expected {expected}")
+
+
+def loaded(name: str) -> Any:
+    """A module of fernc, or what follows the colon in it."""
+    return resolve_name(f"fernc.{name}" if ":" in name else f"fernc.{name}:")
+
+
+def model_classes(kind: Kind) -> Iterator[type[Model]]:
+    return (loaded(f"model.{form.module}:{form.model}") for form in KINDS[kind].forms)
+
+
+def integer_classes(kind: Kind) -> Iterator[type[IntegerModel]]:
+    return (loaded(f"model.{form.module}:{form.integer_model}") for form in KINDS[kind].forms)
 
 
 def module_for(model: Model | IntegerModel, package: str) -> Any:
-    """The form's module in `package`. Importing only that one keeps start-up short."""
-    form = next(each for each in (*FORMS, *get_args(IntegerModel)) if isinstance(model, each))
-    return importlib.import_module(f"{package}.{form.__module__.rpartition('.')[2]}")
+    """The module of the model's form in `package`."""
+    return import_module(f"{package}.{_kind_and_form(model)[1].module}")
 
 
-def gives_labels(model: IntegerModel) -> bool:
-    """Whether the result has a label for each pixel. Otherwise it is a list."""
-    return isinstance(model, IntegerBoostedModel | IntegerPaperModel)
+def _kind_and_form(model: Model | IntegerModel) -> tuple[Kind, Form]:
+    """A user's subclass has the form of the class that it extends."""
+    modules = (each.__module__ for each in type(model).__mro__)
+    return next(_BY_MODULE[module] for module in modules if module in _BY_MODULE)

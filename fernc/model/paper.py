@@ -14,9 +14,6 @@ from fernc.model.checks import Axis, Integers
 from fernc.model.decision import Decision
 from fernc.model.document import Document
 from fernc.model.limits import MAX_CLASSES, MAX_FERNS, MAX_OFFSET, MAX_TESTS, TABLE_SLACK
-from fernc_runtime.manifest import Kind
-
-KIND = Kind.TEXTURE
 
 _ARRAY_DEPTHS = {"offsets": 4, "z": 3, "signs": 2, "weights": 1, "tables": 3, "bias": 1}
 
@@ -48,8 +45,6 @@ class TextureModel(Model):
     A test's bit is `z · (I(x + offsets[0]) + sign * I(x + offsets[1])) > 0`. A fern's bits, the
     first most significant, choose a row of its table, and the weighted rows add up to the scores.
     """
-
-    KIND = KIND
 
     def __init__(
         self,
@@ -133,6 +128,9 @@ class IntegerPaperModel(msgspec.Struct, frozen=True, tag="paper"):
     """What the reference evaluates and the compiler lowers.
 
     score(c) = bias[c] + sum over groups of (sum of the group's votes for c) // divisor
+
+    A fern's votes are the row that its bits choose, as in `TextureModel`. Reading outside the image
+    gives its edge.
 
     Usually all ferns are one group and the divisor is 1. A chain (see `shifts`) has a group for
     each shift, and a divisor that makes every group's sum fit a byte.

@@ -1,5 +1,6 @@
 """`eval` for descriptors: matching and verification of ORB's keypoints in sequences."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,16 +9,19 @@ import numpy as np
 
 from fernc.base.errors import FerncError
 from fernc.base.files import PathName
+from fernc.base.wording import counted
 from fernc.bundles.opening import OpenModel, open_model
 from fernc.cpu.fitter import projected
 from fernc.cpu.keypoint_input import as_rows
 from fernc.inference.descriptor import Descriptor
-from fernc.model.descriptor import KIND, DescriptorModel, IntegerDescriptorModel
+from fernc.model.descriptor import DescriptorModel
 from fernc.model.kinds import Model
 from fernc.scoring.sequences import sequences_in
 from fernc.train.descriptor.scenes import NEAR, Poses, corresponding
 from fernc_runtime.bundle import Pixels
+from fernc_runtime.manifest import Kind
 
+MEASURE = "mAP"
 KEYPOINTS = 2000
 _FALSE_PAIRS = 50_000
 _FALSE_RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)
@@ -61,13 +65,13 @@ class Described(NamedTuple):
 
 def evaluate_descriptor(model: Model | PathName, folder: PathName) -> DescriptorScores:
     """Scores the sequences in or below `folder`. docs/descriptors.md has the protocol."""
-    return score_descriptor(open_model(model), folder)
+    return score(open_model(model), folder)
 
 
-def score_descriptor(model: OpenModel, folder: PathName) -> DescriptorScores:
-    if not isinstance(model.integer, IntegerDescriptorModel):
-        raise FerncError(f"{model.place}: is another kind of model, expected a {KIND}")
-    tests = DescriptorModel(name=model.name, tests=model.integer)
+def score(model: OpenModel, folder: PathName, errors: PathName | None = None) -> DescriptorScores:
+    tests = DescriptorModel(name=model.name, tests=model.integer_of(Kind.DESCRIPTOR))
+    if errors is not None:
+        raise FerncError(f"{model.place}: a descriptor has no pictures of errors")
     descriptor = Descriptor(tests, detector=cv2.ORB.create(KEYPOINTS))
 
     def described(photo: Pixels) -> Described:
@@ -89,8 +93,28 @@ def score_descriptor(model: OpenModel, folder: PathName) -> DescriptorScores:
                 false.append(distances.flat[drawn[~near.flat[drawn]]])
     if not scores:
         raise FerncError(f"{folder}: no keypoint of an img1 is found again in a later frame")
-    mean = float(np.mean([score.average_precision for score in scores]))
+    mean = float(np.mean([each.average_precision for each in scores]))
     return DescriptorScores(mean, _verification(*map(np.concatenate, (true, false))), scores)
+
+
+def share(scores: DescriptorScores) -> float | None:
+    return scores.mean_average_precision
+
+
+def table(scores: DescriptorScores) -> Iterator[str]:
+    pairs = counted(len(scores.pairs), "pair")
+    yield f"matching: mAP {scores.mean_average_precision:.1%} over {pairs} of frames"
+    if roc := scores.verification:
+        yield (
+            f"verification: {roc.area:.2%} of the area is under the ROC; accepting 95% of true "
+            f"pairs accepts {roc.false_at_95:.2%} of false ones"
+        )
+        yield "\n   false    true  pairs accepted"
+        for false, true in roc.points:
+            yield f"{false:8.2%}{true:8.1%}  {'#' * round(40 * true)}"
+    yield "\n      AP  queries  frame"
+    for pair in scores.pairs:
+        yield f"{pair.average_precision:8.1%}{pair.queries:>9}  {pair.sequence} {pair.frame}"
 
 
 def grey_of(photo: Pixels) -> Pixels:

@@ -1,5 +1,6 @@
 """`eval`: a model's accuracy against ground truth."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,13 +12,15 @@ from fernc.base.outputs import write_picture
 from fernc.bundles.opening import OpenModel, open_model
 from fernc.cpu import models
 from fernc.cpu.decision import overlay
-from fernc.model.kinds import Model, gives_labels
+from fernc.model.kinds import Model, check_kind
 from fernc.photos.images import output_names
 from fernc.train.dataset import Labelled, check_labels, open_dataset
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.metrics import Scores, confusion
 from fernc_runtime.bundle import Pixels
+from fernc_runtime.manifest import Kind
 
+MEASURE = "mean IoU"
 _WRONG = (255, 0, 0)
 
 
@@ -26,14 +29,11 @@ def evaluate(model: Model | PathName, data: Labelled, *, errors: PathName | None
 
     With `errors`, writes `NAME.errors.png` there: the labels found, beside the wrong pixels in red.
     """
-    return score_labels(open_model(model), data, errors)
+    return score(open_model(model), data, errors)
 
 
-def score_labels(model: OpenModel, data: Labelled, errors: PathName | None = None) -> Scores:
-    if not gives_labels(model.integer):
-        raise FerncError(
-            f"{model.place}: is not a texture model", "`fernc.score` takes a model of any kind"
-        )
+def score(model: OpenModel, data: Labelled, errors: PathName | None = None) -> Scores:
+    check_kind(model.place, model.kind, Kind.TEXTURE)
     classes = model.classes
     dataset = open_dataset(data, classes)
     matrix = np.zeros((len(classes), len(classes)), np.int64)
@@ -50,6 +50,26 @@ def score_labels(model: OpenModel, data: Labelled, errors: PathName | None = Non
     if not matrix.any():
         raise FerncError(f"{dataset.place}: no mask has a labelled pixel")
     return replace(Scores.of(classes, matrix), reading=dataset.reading)
+
+
+def share(scores: Scores) -> float | None:
+    return scores.mean_iou
+
+
+def summary(scores: Scores) -> str:
+    return f"accuracy {scores.accuracy:.1%}, mean IoU {scores.mean_iou:.1%}"
+
+
+def table(scores: Scores) -> Iterator[str]:
+    yield summary(scores)
+    yield f"read the labels as {scores.reading}"
+    yield "\nrows are the true classes, and columns the pixels found as each"
+    width = len(str(max(map(max, scores.confusion)))) + 2
+    numbers = "".join(f"{index:>{width}}" for index in range(len(scores.classes)))
+    yield f"     IoU{numbers}  class"
+    for index, (iou, row) in enumerate(zip(scores.iou, scores.confusion, strict=True)):
+        counts = "".join(f"{count:>{width}}" for count in row)
+        yield f"{'-' if iou is None else f'{iou:.1%}':>8}{counts}  {index} {scores.classes[index]}"
 
 
 def _wrong_pixels(photo: Pixels, truth: Pixels, labels: Pixels) -> Pixels:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,8 @@ class ImageSequence:
 
 def sequences_in(folder: PathName) -> list[ImageSequence]:
     """Those in the folder or below it."""
+    if not isinstance(folder, str | PathLike):
+        raise FerncError("this kind of model is scored on a folder of sequences, and not on arrays")
     folders = sorted({path.parent for path in Path(folder).rglob("H*") if _number(path)})
     if not folders:
         raise NoSequenceError(f"{folder}: holds no sequence", "expected img1, img2 and H1to2.txt")

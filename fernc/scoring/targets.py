@@ -1,16 +1,15 @@
 """`eval` for keypoint models: how well they place targets in sequences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from fernc.base.errors import FerncError
 from fernc.base.files import PathName
 from fernc.base.outputs import write_picture
+from fernc.base.wording import counted
 from fernc.bundles.opening import OpenModel, open_model
-from fernc.cpu.drawing import with_detections
 from fernc.cpu.fitter import (
     FOUND_WITHIN,
     UNIT_SQUARE,
@@ -20,11 +19,14 @@ from fernc.cpu.fitter import (
     projected,
 )
 from fernc.cpu.keypoints import evaluate
+from fernc.inference.drawing import with_detections
 from fernc.model.keypoints import IntegerKeypointModel
 from fernc.model.kinds import Model
 from fernc.scoring.sequences import sequences_in
 from fernc_runtime.bundle import Pixels
+from fernc_runtime.manifest import Kind
 
+MEASURE = "share of pairs found"
 _GRID = 20
 
 
@@ -60,22 +62,16 @@ def evaluate_targets(
 
     With `errors`, writes each frame there with its detections drawn.
     """
-    return score_targets(open_model(model), folder, errors)
+    return score(open_model(model), folder, errors)
 
 
 def detector_of(model: OpenModel) -> Callable[[Pixels], list[Detection]]:
-    keypoints = model.integer
-    if not isinstance(keypoints, IntegerKeypointModel):
-        raise FerncError(
-            f"{model.place}: only a keypoint model finds targets, and this is another kind"
-        )
+    keypoints: IntegerKeypointModel = model.integer_of(Kind.KEYPOINT)
     fitter = Fitter(model.classes, keypoints.views)
     return lambda photo: fitter.search(photo, lambda frame: evaluate(keypoints, frame))
 
 
-def score_targets(
-    model: OpenModel, folder: PathName, errors: PathName | None = None
-) -> SequenceScores:
+def score(model: OpenModel, folder: PathName, errors: PathName | None = None) -> SequenceScores:
     detect = detector_of(model)
     scores = []
     for sequence in sequences_in(folder):
@@ -86,7 +82,7 @@ def score_targets(
         for number, photo, truth in sequence.frames():
             detections = detect(photo)
             hit = next((found for found in detections if found.target == own), None)
-            score = FrameScore(
+            scored = FrameScore(
                 name,
                 number,
                 target=own,
@@ -94,16 +90,35 @@ def score_targets(
                 inliers=hit.inliers if hit else 0,
                 others=[found.target for found in detections if found is not hit],
             )
-            scores.append(score)
+            scores.append(scored)
             if errors is not None:
                 picture = with_detections(photo, detections, model.classes)
                 write_picture(Path(errors, f"{name}-{number}.png"), picture)
     return SequenceScores(
-        pairs=sum(score.target is not None for score in scores),
-        found=sum(score.error is not None and score.error < FOUND_WITHIN for score in scores),
-        other_detections=sum(len(score.others) for score in scores),
+        pairs=sum(each.target is not None for each in scores),
+        found=sum(each.error is not None and each.error < FOUND_WITHIN for each in scores),
+        other_detections=sum(len(each.others) for each in scores),
         frames=scores,
     )
+
+
+def share(scores: SequenceScores) -> float | None:
+    return scores.found / scores.pairs if scores.pairs else None
+
+
+def table(scores: SequenceScores) -> Iterator[str]:
+    yield (
+        f"found {scores.found} of {counted(scores.pairs, 'pair')} within 3 pixels, "
+        f"with {counted(scores.other_detections, 'detection')} of another sequence's target"
+    )
+    if unscored := dict.fromkeys(f.sequence for f in scores.frames if f.target is None):
+        yield f"not scored, as no target of this model fills their img1: {', '.join(unscored)}"
+    yield "\n   error  inliers  frame"
+    for frame in scores.frames:
+        error = "-" if frame.target is None else "missed" if frame.error is None else frame.error
+        others = f" (also found: {', '.join(frame.others)})" if frame.others else ""
+        shown = error if isinstance(error, str) else f"{error:.2f}"
+        yield f"{shown:>8}{frame.inliers:>9}  {frame.sequence} {frame.frame}{others}"
 
 
 def visible_error(found: np.ndarray, truth: np.ndarray, first: Pixels, frame: Pixels) -> float:

@@ -3,31 +3,42 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from os import PathLike
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
 
 from fernc.base.errors import FerncError
 from fernc.base.files import PathName
-from fernc.bundles.opening import open_model
-from fernc.model.keypoints import IntegerKeypointModel
-from fernc.model.kinds import Model, gives_labels
+from fernc.bundles.opening import OpenModel, open_model
+from fernc.model.kinds import KINDS, Model, loaded
 
 if TYPE_CHECKING:
-    from fernc.scoring.descriptors import DescriptorScores
-    from fernc.scoring.targets import SequenceScores
     from fernc.train.dataset import Labelled
-    from fernc.train.metrics import Scores
+
+
+class Scorer(Protocol):
+    """A kind's module. Its scores are what `eval --json` prints."""
+
+    MEASURE: str
+
+    def score(self, model: OpenModel, data: Any, errors: PathName | None = None) -> Any: ...
+
+    def share(self, scores: Any) -> float | None:
+        """The one figure that `MEASURE` names, or None if nothing was scored."""
+
+    def table(self, scores: Any) -> Iterable[str]:
+        """The lines that `eval` prints."""
 
 
 @dataclass(frozen=True)
 class Verdict:
     """`share` is the one of the `scores` that `measure` names, or None if nothing was scored."""
 
-    scores: Scores | SequenceScores | DescriptorScores
+    scores: Any
     measure: str
     share: float | None
     at_least: float | None
+    table: str = field(repr=False)
 
     @property
     def passed(self) -> bool:
@@ -61,23 +72,7 @@ def score(
         hint = f"for {at_least:g}%, write {at_least / 100:g}" if 1 < at_least <= 100 else ""
         raise FerncError(f"--at-least: found {at_least:g}, expected a share from 0 to 1", hint)
     opened = open_model(model)
-    # Each scorer is imported only when it is needed, as each loads other libraries.
-    if gives_labels(opened.integer):
-        from fernc.scoring.labels import score_labels
-
-        labels = score_labels(opened, data, errors)
-        return Verdict(labels, "mean IoU", labels.mean_iou, at_least)
-    if not isinstance(data, str | PathLike):
-        raise FerncError(f"{opened.place}: is scored on a folder of sequences, and not on arrays")
-    if isinstance(opened.integer, IntegerKeypointModel):
-        from fernc.scoring.targets import score_targets
-
-        targets = score_targets(opened, data, errors)
-        share = targets.found / targets.pairs if targets.pairs else None
-        return Verdict(targets, "share of pairs found", share, at_least)
-    if errors is not None:
-        raise FerncError(f"{opened.place}: a descriptor has no pictures of errors")
-    from fernc.scoring.descriptors import score_descriptor
-
-    matching = score_descriptor(opened, data)
-    return Verdict(matching, "mAP", matching.mean_average_precision, at_least)
+    scorer: Scorer = loaded(KINDS[opened.kind].scorer)
+    scores = scorer.score(opened, data, errors)
+    table = "\n".join(scorer.table(scores))
+    return Verdict(scores, scorer.MEASURE, scorer.share(scores), at_least, table)

@@ -15,7 +15,7 @@ from fernc.base.progress import Listener, Progress
 from fernc.cpu.models import quantise
 from fernc.model.boosted import BoostedModel
 from fernc.model.file import as_model, naming
-from fernc.model.kinds import Model
+from fernc.model.kinds import Model, kind_of
 from fernc.model.limits import MAX_FERNS, MAX_TESTS
 from fernc.model.paper import TextureModel
 from fernc.train.boosted.method import METHOD as BOOSTED
@@ -113,7 +113,7 @@ def update_texture(
     _check_options(BOOSTED, {"seed": seed})
     old = as_model(model)
     if not isinstance(old, TextureModel | BoostedModel):
-        raise FerncError(f"{old.name} is a {old.KIND} model, which cannot be updated")
+        raise FerncError(f"{old.name} is a {kind_of(old)} model, which cannot be updated")
     random = np.random.default_rng(seed)
     reading, training = Progress(progress).split([1, 19])
     dataset = open_dataset(data, old.classes, partial_labels=True, training=True)

@@ -24,7 +24,9 @@ from fernc_runtime.manifest import (
     OVERLAY,
     RESULT,
     VERSION,
+    Kind,
     Manifest,
+    ModelInfo,
     Texture,
 )
 
@@ -167,11 +169,25 @@ def _check_paths(paths: Iterable[str]) -> None:
             raise FerncError(f"the path {path!r} leaves the bundle")
 
 
+def _check_model(model: ModelInfo) -> None:
+    for key, is_needed in (
+        ("classes", model.kind is not Kind.DESCRIPTOR),
+        ("views", model.kind is Kind.KEYPOINT),
+        ("descriptor", model.kind is Kind.DESCRIPTOR),
+    ):
+        if bool(getattr(model, key)) != is_needed:
+            expected = "it" if is_needed else "none"
+            raise FerncError(f"$.model.{key}: a {model.kind} model must have {expected}", RECOMPILE)
+    for index, view in enumerate(model.views):
+        if not 0 <= view.target < len(model.classes) or min(view.width, view.height) < 1:
+            place = f"$.model.views[{index}]"
+            raise FerncError(f"{place}: expected a size, and a target's index", RECOMPILE)
+
+
 def _check_references(manifest: Manifest) -> None:
     draws = manifest.draws
     _check_paths([*manifest.files, *manifest.shader_files, *manifest.data_files])
-    if not (manifest.model.classes or manifest.model.descriptor):
-        raise FerncError("$.model.classes: is empty", RECOMPILE)
+    _check_model(manifest.model)
 
     for output, routine in ({RESULT: FRAME, OVERLAY: OVERLAY} | manifest.outputs).items():
         if output not in [draw.destination for draw in manifest.routines.get(routine, [])]:
@@ -191,6 +207,9 @@ def _check_references(manifest: Manifest) -> None:
     for name in (IMAGE, RESULT, OVERLAY) if manifest.model.kind.gives_labels else (IMAGE, OVERLAY):
         if manifest.textures[name] != Texture(*FULL_FRAME.sides):
             raise FerncError(f"$.textures.{name}: it must have the frame's size", RECOMPILE)
+    for name, texture in manifest.textures.items():
+        if 0 in texture.size((1, 1)):
+            raise FerncError(f"$.textures.{name}: it has no size", RECOMPILE)
     for draw in draws:
         if draw.layer >= manifest.textures[draw.destination].layers:
             place = f"$.textures.{draw.destination}"

@@ -16,7 +16,10 @@ class Parameters:
 
     def set(self, name: str, value: int) -> None:
         if name not in self._declared:
-            raise FerncError(f"this bundle has no {name}", "compile it again")
+            raise FerncError(
+                f"this bundle has no {name}",
+                "`fernc compile` takes an earlier bundle, and brings it forward",
+            )
         if not 0 <= value <= (most := self._declared[name].most):
             raise FerncError(f"{name}: found {value}, expected 0 to {most}")
         if bool(value) != bool(self.values[name]):

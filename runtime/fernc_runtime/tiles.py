@@ -34,10 +34,12 @@ def play_whole(player: Playback, image: Pixels, *, overlay: bool = False) -> lis
         )
     whole = [np.empty((height, width, 4), np.uint8) for _ in range(1 + overlay)]
     spans = (_spans(player, tiling, length) for length in (height, width))
+    # A tile neither continues a frame nor is continued.
+    player.restart()
     for (rows, own_rows), (columns, own_columns) in itertools.product(*spans):
-        player.restart()  # one tile must not be taken for the frame before the next
         for picture, tile in zip(whole, outputs(image[rows, columns]), strict=True):
             picture[rows, columns][own_rows, own_columns] = tile[own_rows, own_columns]
+        player.restart()
     return whole
 
 

@@ -134,8 +134,8 @@ def test_the_wrong_kind_of_model_is_named(tmp_path, bundle):
             lambda: fernc.compare(targets, bundle, tmp_path),
             "found keypoint-ferns and texture-ferns",
         ),
-        (lambda: fernc.evaluate(targets, tmp_path), "is not a texture model"),
-        (lambda: fernc.evaluate_targets(bundle, tmp_path), "only a keypoint model finds targets"),
+        (lambda: fernc.evaluate(targets, tmp_path), "expected texture-ferns"),
+        (lambda: fernc.evaluate_targets(bundle, tmp_path), "expected keypoint-ferns"),
         (lambda: fernc.update_texture(random_keypoints(), tmp_path), "cannot be updated"),
     ):
         with pytest.raises(fernc.FerncError, match=words):

@@ -12,7 +12,6 @@ from fernc.base.files import PathName
 from fernc.base.outputs import PICTURE, write_picture
 from fernc.base.progress import Listener, Progress
 from fernc.cpu.corners import luma_of
-from fernc.cpu.drawing import boxes_and_heat_map
 from fernc.cpu.kernels import in_parallel
 from fernc.model.checks import Integers
 from fernc.model.descriptor import MAX_TESTS, DescriptorModel
@@ -27,6 +26,7 @@ from fernc.train.descriptor.method import (
     train_tests,
 )
 from fernc.train.descriptor.pairs import BATCH, Pairs, collected
+from fernc.train.descriptor.picture import boxes_and_heat_map
 from fernc.train.descriptor.search import candidate_boxes
 from fernc_runtime.bundle import Pixels
 

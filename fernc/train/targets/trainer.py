@@ -12,10 +12,10 @@ from fernc.base.files import PathName
 from fernc.base.outputs import write_side_picture
 from fernc.base.progress import Listener, Progress
 from fernc.cpu.corners import luma_of
-from fernc.cpu.drawing import with_points
 from fernc.cpu.fitter import FOUND_WITHIN, Fitter, projected, searched_frame
 from fernc.cpu.keypoints import evaluate
 from fernc.model.keypoints import MAX_VIEWS, KeypointModel
+from fernc.photos.drawing import with_points
 from fernc.photos.images import as_artwork, as_photo, output_names, resized, some_photos_in
 from fernc.train.targets.method import SHORTLIST, Settings, train_keypoints
 from fernc.train.targets.sightings import spread_keypoints

@@ -18,11 +18,10 @@ from fernc.conformance.verify import verify
 from fernc.inference.segmenter import Segmenter
 from fernc.jobs.measure import Timing, bench
 from fernc.model.file import load_model, model_file_of, save_model
-from fernc.model.paper import KIND
 from fernc.train.dataset import open_dataset
 from fernc.train.texture import train_texture
 from fernc_runtime.bundle import Bundle
-from fernc_runtime.manifest import MANIFEST_FILE
+from fernc_runtime.manifest import MANIFEST_FILE, Kind
 
 _NAME = "materials"
 
@@ -70,7 +69,7 @@ def _check_outputs(model_file: Path, bundle: Path, picture: Path) -> None:
     classes = (samples.MATERIALS / "classes.txt").read_text("utf-8").splitlines()
 
     def is_own_model(path: Path) -> bool:
-        if not model_file_of(KIND).is_own(path):
+        if not model_file_of(Kind.TEXTURE).is_own(path):
             return False
         model = load_model(path)
         return (model.name, list(model.classes)) == (_NAME, classes)

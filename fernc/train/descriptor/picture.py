@@ -1,47 +1,14 @@
-"""Pictures of keypoints, detections and descriptors, for people."""
-
-from collections.abc import Sequence
+"""A picture of what a descriptor has learned."""
 
 import cv2
 import numpy as np
 
-from fernc.cpu.fitter import Detection
 from fernc.model.decision import palette
 from fernc.model.descriptor import IntegerDescriptorModel
 from fernc_runtime.bundle import Pixels
 
-_SUBPIXEL_BITS = 2
 _PANEL = 480
 _FIRST_TESTS = 8
-
-
-def with_points(photo: Pixels, points: np.ndarray, colour: Sequence[int] = (0, 255, 120)) -> Pixels:
-    picture, radius = photo.copy(), max(2, max(photo.shape) // 400) << _SUBPIXEL_BITS
-    for centre in _fixed(points).tolist():
-        cv2.circle(picture, centre, radius, colour, cv2.FILLED, cv2.LINE_AA, _SUBPIXEL_BITS)
-    return picture
-
-
-def with_ring(photo: Pixels, centre: np.ndarray, colour: Sequence[int]) -> Pixels:
-    """Large enough to be found in a thumbnail."""
-    picture, unit = photo.copy(), max(1, max(photo.shape) // 128)
-    place, radius = _fixed(centre).tolist(), 6 * unit << _SUBPIXEL_BITS
-    cv2.circle(picture, place, radius, colour, unit, cv2.LINE_AA, _SUBPIXEL_BITS)
-    return picture
-
-
-def with_detections(
-    photo: Pixels, detections: Sequence[Detection], targets: Sequence[str]
-) -> Pixels:
-    """Each target's outline and inliers, in a colour of its own."""
-    picture, colours = photo.copy(), palette(["", *targets])[1:, :3].tolist()
-    for found in detections:
-        picture = with_points(picture, found.matches[:, 2:], colours[found.index])
-        thickness, outline = max(2, max(photo.shape) // 300), [_fixed(found.corners)]
-        cv2.polylines(
-            picture, outline, True, colours[found.index], thickness, cv2.LINE_AA, _SUBPIXEL_BITS
-        )
-    return picture
 
 
 def boxes_and_heat_map(model: IntegerDescriptorModel, weights: np.ndarray) -> Pixels:
@@ -72,7 +39,3 @@ def boxes_and_heat_map(model: IntegerDescriptorModel, weights: np.ndarray) -> Pi
         cv2.circle(panel, (middle, middle), radius, ink, 1, cv2.LINE_AA)
         cv2.line(panel, (middle, middle), (middle + radius, middle), ink)
     return np.hstack([outlines, heat_map])
-
-
-def _fixed(points: np.ndarray) -> np.ndarray:
-    return np.asarray(np.rint(points.clip(-1e6, 1e6) * 2**_SUBPIXEL_BITS), np.int32)
