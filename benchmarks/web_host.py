@@ -41,8 +41,10 @@ def first_results(playwright: Playwright, address: str) -> dict[str, list[float]
 
 
 def main(bundle: Path) -> None:
-    files = {path.name: path.read_bytes() for path in (bundle / "web").glob("*.*")}
-    for label, names in (("player", ["player.js"]), ("model", ["model.fernc", "index.js"])):
+    folder = bundle / "web"
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.*")}
+    player = ["player.js", *(name for name in files if name.startswith("player/"))]
+    for label, names in (("player", player), ("model", ["model.fernc", "index.js"])):
         print(f"{label}: {sum(len(gzip.compress(files[name])) for name in names)} bytes gzipped")
 
     with serving(files | {"blank.html": b""}) as address, sync_playwright() as playwright:

@@ -5,11 +5,10 @@ import { Engine } from "./player/engine.js";
 import { FerncError, badInput } from "./player/error.js";
 import { fetchPack, parsePack } from "./player/pack.js";
 import { Parameters } from "./player/parameters.js";
-import { smoothingWeight } from "./player/playback.js";
+import { copyLabels, quarterTurns, smoothingWeight } from "./player/playback.js";
 
 export { FerncError, badInput };
 
-const ROTATIONS = [0, 90, 180, 270];
 const HAVE_CURRENT_DATA = 2;
 
 export class Player {
@@ -100,7 +99,7 @@ export class Player {
     const width = input?.videoWidth ?? input?.naturalWidth ?? input?.displayWidth ?? input?.width;
     const height =
       input?.videoHeight ?? input?.naturalHeight ?? input?.displayHeight ?? input?.height;
-    const turns = ROTATIONS.indexOf(rotation);
+    const turns = quarterTurns(rotation);
     if (turns < 0) throw badInput(`a rotation of ${rotation}`, "0, 90, 180 or 270");
     checkSize(width, height);
     if ("data" in input) checkBytes(input.data, width * height);
@@ -152,8 +151,7 @@ export class Player {
     const count = this.resultWidth * this.resultHeight;
     const labels = into ?? (this.#labels = reused(this.#labels, count));
     checkRoom(labels, count);
-    const pixels = this.read();
-    for (let at = 0; at < count; at++) labels[at] = pixels[4 * at];
+    copyLabels(this.read(), count, labels);
     return labels;
   }
 

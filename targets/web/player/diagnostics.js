@@ -1,5 +1,6 @@
 // What a device can find out for itself: whether it is exact, and how fast it is.
 import { adler32 } from "./pack.js";
+import { tileGolden } from "./playback.js";
 
 /** The first thing wrong with the goldens' results, or "". */
 export function findFault(engine, goldens) {
@@ -26,14 +27,10 @@ function faultIn(engine, frames, goldenNumber) {
   return "";
 }
 
-/** A golden is tiled over the frame, since a flat picture would flatter the texture cache. */
+/** The median milliseconds of the routine `frame`, on a golden's first picture. */
 export function timeFrame(engine, { values, frames: [golden] }, width, height) {
   const data = new Uint8Array(3 * width * height);
-  const rowSize = 3 * golden.width;
-  for (let y = 0, at = 0; y < height; y++) {
-    const row = (y % golden.height) * rowSize;
-    for (let x = 0; x < 3 * width; x++) data[at++] = golden.data[row + (x % rowSize)];
-  }
+  tileGolden(golden.data, golden.width, golden.height, data, width, height);
   engine.restoreTables();
   engine.importImage({ data }, width, height);
   const frame = () => {

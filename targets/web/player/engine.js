@@ -2,6 +2,7 @@
 import { checkLimits } from "./device.js";
 import { FerncError } from "./error.js";
 import { damaged } from "./pack.js";
+import { turnedSide } from "./playback.js";
 import { Programs } from "./programs.js";
 import { State } from "./state.js";
 import { EXACT_SAMPLING, Surface, getSampling, setSampling } from "./surface.js";
@@ -38,7 +39,7 @@ export class Engine {
     this.#maxSize = gl.getParameter(gl.MAX_TEXTURE_SIZE);
     this.#state = new State(gl, Math.max(1, ...draws.map((draw) => draw.inputs.length)));
     this.#programs = new Programs(gl);
-    this.#surfaces = new Map(pack.textures.map((layout) => [layout.name, new Surface(gl, layout)]));
+    this.#surfaces = new Map(pack.textures.map((each) => [each.name, new Surface(gl, each)]));
   }
 
   /**
@@ -64,8 +65,7 @@ export class Engine {
 
   /** Makes `input`, whose size is given, the upright `image`. */
   importImage(input, width, height, turns = 0, mirror = false) {
-    if (turns % 2) this.#resize(height, width);
-    else this.#resize(width, height);
+    this.#resize(turnedSide(width, height, turns), turnedSide(height, width, turns));
     this.#turns = turns;
     this.#mirror = mirror ? 1 : 0;
     if (input.texture) {
@@ -87,7 +87,7 @@ export class Engine {
 
   /** Undoes every write(). */
   restoreTables() {
-    for (const table of this.#writtenTables) table.write(table.layout.texels);
+    for (const table of this.#writtenTables) table.write();
     this.#writtenTables.clear();
   }
 
@@ -115,17 +115,17 @@ export class Engine {
     const gl = this.#gl;
     const pass = this.#pass(draw);
     gl.useProgram(pass.program);
-    if (pass.destination.layout.layers) this.#bindLayer(pass, draw);
-    else this.#bindScreen();
+    if (pass.destination.isSupplied) this.#bindScreen();
+    else this.#bindLayer(pass, draw);
     for (const { unit, surface, sampler, texel } of pass.inputs) {
       gl.activeTexture(gl.TEXTURE0 + unit);
-      if (surface.layout.layers) surface.bindFor(this.width, this.height);
-      else gl.bindTexture(gl.TEXTURE_2D, this.#source);
+      if (surface.isSupplied) gl.bindTexture(gl.TEXTURE_2D, this.#source);
+      else surface.bindFor(this.width, this.height);
       gl.uniform1i(sampler, unit);
       if (texel) gl.uniform2f(texel, 1 / surface.width, 1 / (surface.height * surface.layers));
     }
     if (pass.orientation) gl.uniform2f(pass.orientation, this.#turns, this.#mirror);
-    for (const { index, at } of pass.parameters) gl.uniform1f(at, this.parameters.values[index]);
+    for (const { place, at } of pass.parameters) gl.uniform1f(at, this.parameters.values[place]);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
   }
 
@@ -194,7 +194,7 @@ export class Engine {
       size: uniform("u_target_size"),
       orientation: uniform("u_orientation"),
       parameters: this.#pack.parameters
-        .map(({ name }, index) => ({ index, at: uniform(`u_${name}`) }))
+        .map(({ name }, place) => ({ place, at: uniform(`u_${name}`) }))
         .filter(({ at }) => at),
       inputs: draw.inputs.map(({ sampler, texture }, unit) => ({
         unit,

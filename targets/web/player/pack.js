@@ -1,5 +1,6 @@
 // Reads model.fernc: textures, shaders and routines of draws. fernc's docs/formats.md has the layout.
 import { FerncError } from "./error.js";
+import { LAYOUT_FIELDS, LAYOUT_LAYERS, layoutIsSound } from "./playback.js";
 
 const MAGIC = "FERNPACK";
 const VERSION = 2;
@@ -98,17 +99,10 @@ function readView(reader, classes) {
 /** One with no layers is the app's or the screen's. One with texels is a table. */
 function readTexture(reader) {
   const name = reader.text();
-  const [width, height] = [readSide(reader), readSide(reader)];
-  const layers = reader.number();
-  reader.number(); // whether it persists, as every texture does in WebGL
+  const layout = Int32Array.from(reader.numbers(LAYOUT_FIELDS));
   const texels = reader.bytes();
-  const tableSize = width.stride || height.stride ? 0 : 4 * width.fixed * height.fixed * layers;
-  check(!texels.length || texels.length === tableSize, `texture ${name} has the wrong size`);
-  return { name, width, height, layers, texels: texels.length ? texels : null };
-}
-
-function readSide(reader) {
-  return { fixed: reader.number(), stride: reader.number() };
+  check(layoutIsSound(layout, texels.length), `texture ${name} has the wrong size`);
+  return { name, layout, layers: layout[LAYOUT_LAYERS], texels: texels.length ? texels : null };
 }
 
 function readDraw(reader, shaders, textures, parameters) {
@@ -119,14 +113,15 @@ function readDraw(reader, shaders, textures, parameters) {
     destination: reader.itemOf(textures),
     layer: reader.number(),
     inputs: reader.list(() => ({ sampler: reader.text(), texture: reader.itemOf(textures) })),
-    conditions: reader.list(() => readCondition(reader, parameters)),
+    conditions: Int32Array.from(reader.list(() => readCondition(reader, parameters)).flat()),
   };
   check(draw.layer < (draw.destination.layers || 1), `pass ${draw.name} draws to a missing layer`);
   return draw;
 }
 
+/** A parameter's place, and the least and the most that its value may be. */
 function readCondition(reader, parameters) {
-  return { parameter: reader.indexInto(parameters), least: reader.number(), most: reader.number() };
+  return [reader.indexInto(parameters), ...reader.numbers(2)];
 }
 
 /** Frames that follow one another, from a fresh start with a value for each parameter. */

@@ -116,8 +116,8 @@ export class State {
     this.#addParameter(gl.READ_FRAMEBUFFER_BINDING, (framebuffer) =>
       gl.bindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer),
     );
-    for (const target of ["PIXEL_PACK_BUFFER", "PIXEL_UNPACK_BUFFER"]) {
-      this.#addParameter(gl[`${target}_BINDING`], (it) => gl.bindBuffer(gl[target], it), null);
+    for (const buffer of ["PIXEL_PACK_BUFFER", "PIXEL_UNPACK_BUFFER"]) {
+      this.#addParameter(gl[`${buffer}_BINDING`], (it) => gl.bindBuffer(gl[buffer], it), null);
     }
     this.#addSwitches(gl.RASTERIZER_DISCARD);
     this.#addPixelStore(0, gl.PACK_ROW_LENGTH, gl.PACK_SKIP_PIXELS, gl.PACK_SKIP_ROWS);

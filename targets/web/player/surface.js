@@ -1,5 +1,6 @@
 // One of a pack's textures in a context, with a framebuffer once it is drawn to or read.
 import { FerncError } from "./error.js";
+import { layerHeight, layerWidth, longestSide } from "./playback.js";
 
 export class Surface {
   /** The size of one layer. */
@@ -8,31 +9,38 @@ export class Surface {
   texture = null;
 
   #gl;
+  #name;
+  #layout;
+  #texels;
   #format = 0;
   #framebuffer = null;
   #isChecked = false;
 
-  constructor(gl, layout) {
+  constructor(gl, { name, layout, layers, texels }) {
     this.#gl = gl;
-    this.layout = layout;
-    this.layers = layout.layers || 1;
+    this.#name = name;
+    this.#layout = layout;
+    this.#texels = texels;
+    this.layers = layers || 1;
+    /** Whether it stands for the app's picture or the screen, whose size the pack cannot know. */
+    this.isSupplied = layers === 0;
   }
 
   /** Binds it to the active unit, with storage for this frame. */
   bindFor(frameWidth, frameHeight) {
-    const { width, height, texels } = this.layout;
+    const width = layerWidth(this.#layout, frameWidth, frameHeight);
+    const height = layerHeight(this.#layout, frameWidth, frameHeight);
     this.#bind();
-    this.#allocate(cells(width, frameWidth), cells(height, frameHeight), this.#gl.RGBA, texels);
+    this.#allocate(width, height, this.#gl.RGBA, this.#texels);
   }
 
   /** The largest side that bindFor() would give it. */
   extent(frameWidth, frameHeight) {
-    const { width, height } = this.layout;
-    return Math.max(cells(width, frameWidth), this.layers * cells(height, frameHeight));
+    return longestSide(this.#layout, frameWidth, frameHeight);
   }
 
-  /** Replaces all of a table, whose size does not depend on the frame's. */
-  write(texels) {
+  /** Replaces all of a table, by default with the pack's own texels. */
+  write(texels = this.#texels) {
     this.bindFor(0, 0);
     this.uploadBytes(texels, this.width, this.height);
   }
@@ -68,7 +76,7 @@ export class Surface {
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, this.texture, 0);
     const status = gl.checkFramebufferStatus(gl.FRAMEBUFFER);
     if (status !== gl.FRAMEBUFFER_COMPLETE) {
-      const which = `${this.layout.name} at ${this.width}x${this.height * this.layers}`;
+      const which = `${this.#name} at ${this.width}x${this.height * this.layers}`;
       const fault = `the framebuffer of ${which} is incomplete (0x${status.toString(16)})`;
       throw new FerncError("device", `pass ${user}: ${fault}`);
     }
@@ -117,8 +125,4 @@ function unpackAs(gl, isPhoto, space) {
   gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, isPhoto);
   gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, isPhoto ? gl.BROWSER_DEFAULT_WEBGL : 0);
   gl.unpackColorSpace &&= space;
-}
-
-function cells({ fixed, stride }, pixels) {
-  return fixed + (stride ? Math.ceil(pixels / stride) : 0);
 }

@@ -11,6 +11,7 @@ from fernc.backends.chromium import DRIVERS
 from fernc.base.errors import FerncError
 from fernc_runtime.playback import call_ms, play
 from tests.hosts.every_host import PHOTO, resealed
+from tests.hosts.expected import Frame, expected
 from tests.hosts.web.pages import result_of
 from tests.models import noise, scattered_keypoints
 
@@ -43,6 +44,19 @@ def test_a_call_s_time_is_that_of_all_its_steps_and_no_earlier_ones(bits):
         photo = noise(640, 480)
         whole = call_ms(player, lambda: play(player, photo), seconds=0.05)
         assert whole > 3 * call_ms(player, player.read, seconds=0.05)
+
+
+def test_a_sequence_continues_until_it_is_restarted(road):
+    pictures = [noise(9, 7), PHOTO[:7, :9], noise(9, 7)[::-1]]
+    frames = [Frame(picture, smoothing=0.75) for picture in pictures]
+    with closing(open_player(road, "webgl")) as player:
+        player.set("smoothing", 192)
+        for part in (frames, frames[1:]):
+            player.restart()
+            for frame, (result, _) in zip(part, expected(road, part), strict=True):
+                assert_array_equal(play(player, frame.pixels), result)
+        with pytest.raises(FerncError, match="found 256 for smoothing, expected 0 to 255"):
+            player.set("smoothing", 256)
 
 
 def test_a_descriptor_verifies_and_describes(bits):

@@ -108,8 +108,12 @@ def test_the_declarations_list_the_player_s_members(site, road):
     assert set(site.run(road, body)) == set(declared)
 
 
-def test_the_player_is_at_most_10_kb_gzipped(road):
-    assert len(gzip.compress((road.folder / "web/player.js").read_bytes())) <= 10_000
+def test_the_player_ships_as_written_and_is_at_most_20_kb_gzipped(road):
+    web, sources = road.folder / "web", ROOT / "targets/web"
+    for path in [sources / "player.js", *sources.glob("player/*.js")]:
+        assert (web / path.relative_to(sources)).read_bytes() == path.read_bytes()
+    modules = [web / "player.js", *web.glob("player/*.js")]
+    assert sum(len(gzip.compress(path.read_bytes())) for path in modules) <= 20_000
 
 
 def test_vite_builds_an_app_with_four_models(app, tool, site):

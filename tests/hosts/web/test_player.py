@@ -1,13 +1,16 @@
 """The player and the demo page in Chromium."""
 
 import struct
+import time
 
 import numpy as np
 import pytest
+from msgspec import to_builtins
 from numpy.testing import assert_array_equal
 from playwright.sync_api import expect
 
 import fernc
+from fernc.hosts.pack import VERSION
 from fernc.model.paper import TextureModel
 from tests.hosts.every_host import (
     AWKWARD_CLASSES,
@@ -36,7 +39,7 @@ PLAY = """
 
 
 class WebHost:
-    target = "web"
+    platform = "web"
 
     def __init__(self, site, webgl):
         self.site, self.webgl = site, webgl
@@ -230,6 +233,79 @@ def test_frames_allocate_nothing_and_release_frees_everything(site, road):
     assert site.run(road, body, photo=noise(5, 4)) == [True, 0, True, 0]
 
 
+def test_a_draw_has_no_program_and_no_texture_until_its_conditions_hold(site, road):
+    body = """
+        const gl = rig.context(2), calls = { linkProgram: 0, createTexture: 0, drawArrays: 0 };
+        for (const name in calls) {
+            rig.intercept(gl, name, (original, ...values) => (calls[name]++, original(...values)));
+        }
+        const model = await Model.open({ gl });
+        return [0, 0.5].map((smoothing) => {
+            calls.drawArrays = 0;
+            model.smoothing = smoothing;
+            model.process(photo);
+            return Object.values(calls);
+        });
+    """
+
+    def needs(draws):
+        textures = {name for draw in draws for name in (draw.destination, *draw.inputs.values())}
+        # The import has one of each.
+        return [1 + len({draw.fragment for draw in draws}), 1 + len(textures), 1 + len(draws)]
+
+    plain, smoothed = site.run(road, body, photo=noise(5, 4))
+    assert plain == needs(road.manifest.plain_frame)
+    assert smoothed == needs(road.manifest.routines["frame"]) != plain
+
+
+def test_the_checks_put_the_parameters_back_and_start_afresh(site, road):
+    body = """
+        const part = (name) => import(`${folder}player/${name}.js`);
+        const { findFault, timeFrame } = await part("diagnostics");
+        const { Engine } = await part("engine");
+        const { fetchPack } = await part("pack");
+        const { Parameters } = await part("parameters");
+        const pack = await fetchPack(`${folder}model.fernc`);
+        const parameters = new Parameters(pack.parameters);
+        const engine = new Engine(rig.context(2), pack, parameters, false);
+        const nextFrame = () => {
+            engine.importImage(last, last.width, last.height);
+            engine.run("frame");
+            return [...parameters.values];
+        };
+        const last = pack.goldens.at(-1).frames.at(-1);
+        engine.enter();
+        parameters.set("smoothing", 7);
+        const seen = [nextFrame(), nextFrame()];
+        findFault(engine, pack.goldens);
+        seen.push(nextFrame());
+        timeFrame(engine, pack.goldens[0], last.width, last.height);
+        return [...seen, nextFrame()];
+    """
+    seen = [dict(zip(road.manifest.parameters, row, strict=True)) for row in site.run(road, body)]
+    assert seen == [{"smoothing": 7, "continues": flag} for flag in (0, 1, 0, 0)]
+
+
+def test_the_pack_says_what_its_model_is(site, road, posters, bits):
+    body = """const { Player } = await import(`${folder}player.js`);
+        const player = await Player.open({ pack: `${folder}model.fernc` });
+        player.release();
+        return [player.kind, player.views, player.descriptor];"""
+    for bundle in (road, posters, bits):
+        model = bundle.manifest.model
+        wanted = [model.kind, list(model.views), model.descriptor]
+        assert site.run(bundle, body) == to_builtins(wanted)
+
+
+@pytest.mark.parametrize(
+    ("step", "remedy"), [(-1, "`fernc compile` takes the old bundle"), (1, "player that came with")]
+)
+def test_a_pack_of_another_version_is_refused_with_what_to_do(site, road, step, remedy):
+    pack = bytearray(pack_path(road, "web").read_bytes())
+    struct.pack_into("<I", pack, 8, VERSION + step)
+    assert remedy in WebHost(site, 2).refusal(road, bytes(pack))
+
+
 def test_release_gives_up_a_context_that_the_player_made(site, road):
     body = """const model = await Model.open();
         model.release();
@@ -378,6 +454,8 @@ def test_the_self_test_ignores_canvas_noise_and_reports_altered_readback_or_a_wr
         const model = await Model.open();
         const verdict = () => [model.selfTest(), model.selfTestFailure.split(" ", 3).join(" ")];
         const verdicts = [verdict()];
+        rig.intercept(model.gl, "uniform1f", (set, at) => set(at, 0));
+        verdicts.push(verdict());
         rig.intercept(model.gl, "uniform2f", (set, at, x, y) => set(at, x > 0 && x < 1 ? 0 : x, y));
         verdicts.push(verdict());
         rig.intercept(model.gl, "readPixels", (read, ...values) => {
@@ -386,8 +464,8 @@ def test_the_self_test_ignores_canvas_noise_and_reports_altered_readback_or_a_wr
         });
         return [...verdicts, verdict()];
     """
-    wanted = [[True, ""], [False, "golden 1 gives"], [False, "readback is altered,"]]
-    assert site.run(road, body) == wanted
+    faults = ["golden 3 gives", "golden 1 gives", "readback is altered,"]
+    assert site.run(road, body) == [[True, ""], *([False, fault] for fault in faults)]
 
 
 def test_a_table_keeps_its_colours_under_any_alpha(site, road):
@@ -486,6 +564,27 @@ def test_the_demo_page_shows_the_camera_the_classes_and_the_checks(site, tmp_pat
     shares = site.page.locator(".share").all_text_contents()
     assert 94 <= sum(int(share.rstrip("%")) for share in shares) <= 106
     assert site.complaints == []
+
+
+@pytest.mark.parametrize("entry", ["index.html", "index.js"])
+def test_no_module_waits_for_another_to_arrive(site, road, entry):
+    """With every answer but the entry's held back, the browser still asks for all that it needs."""
+    address, held = site.host(road), []
+    files = [url for name in site.files if (url := site.address + name).startswith(address)]
+    wanted = {url for url in files if url.endswith((".js", ".fernc"))} - {address + entry}
+    if entry == "index.js":
+        wanted = {url for url in wanted if url.endswith(".js") and "/demo/" not in url}
+    with site.browser.new_page() as page:
+        page.route(lambda url: url in wanted, lambda route: held.append(route.request.url))
+        if entry == "index.js":
+            page.goto(f"{site.address}blank.html")
+            page.evaluate("(url) => void import(url)", address + entry)
+        else:
+            page.goto(address + entry, wait_until="commit")
+        deadline = time.monotonic() + 10
+        while len(held) < len(wanted) and time.monotonic() < deadline:
+            page.wait_for_timeout(20)
+    assert sorted(held) == sorted(wanted)
 
 
 def test_the_demo_page_shows_why_it_cannot_start(site, road):
