@@ -3,7 +3,7 @@
 import json
 
 from fernc.hosts.host_model import HostModel
-from fernc.hosts.languages import JAVA
+from fernc.hosts.printer import JAVA
 
 _PLAYER_PACKAGE = b"package fernc.player;"
 

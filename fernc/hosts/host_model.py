@@ -11,10 +11,9 @@ from pathlib import Path
 
 from fernc.base.templates import render, shipped
 from fernc.compiler.emit import NOTICE, shader_header
-from fernc.hosts.languages import Language
 from fernc.hosts.names import class_words, pascal, type_words
 from fernc.hosts.pack import pack
-from fernc.hosts.portable import printed
+from fernc.hosts.printer import Language, printed
 from fernc.hosts.routines import host_routines
 from fernc.model.kinds import KINDS
 from fernc_runtime.manifest import Manifest

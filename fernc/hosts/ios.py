@@ -3,8 +3,8 @@
 import re
 
 from fernc.hosts.host_model import HostModel
-from fernc.hosts.languages import C
 from fernc.hosts.names import pascal
+from fernc.hosts.printer import C
 
 # As a case, Swift would take each of these for a member that every enum has.
 _SWIFT_MEMBERS = {"Self", "Init", "RawValue", "HashValue"}

@@ -1,7 +1,7 @@
 """The bundle's `web/` folder: an npm package that also works as it lies, and a camera page."""
 
 from fernc.hosts.host_model import HostModel
-from fernc.hosts.languages import JAVASCRIPT
+from fernc.hosts.printer import JAVASCRIPT
 from fernc.model.decision import palette
 
 PACK_FILE = "model.fernc"

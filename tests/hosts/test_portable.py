@@ -1,7 +1,6 @@
 import re
 
-from fernc.hosts.languages import JAVA, C
-from fernc.hosts.portable import printed
+from fernc.hosts.printer import JAVA, C, printed
 from fernc.portable import detection, keypoint_lists
 
 
