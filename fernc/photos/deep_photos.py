@@ -1,7 +1,7 @@
 """Scales a TIFF, PNG or PPM with more than 8 bits a sample down to 8.
 
-The range is never guessed from the brightest pixel, since that would scale a dark photo differently
-from the rest of its set.
+Where a file states no depth, only samples that plainly fill a camera's range settle it. A guess at
+any others would scale a dark photo differently from the rest of its set.
 """
 
 import itertools
@@ -20,6 +20,9 @@ BITS_VARIABLE = "FERNC_PHOTO_BITS"
 _BEYOND_14_BITS = 2**14
 # A 16-bit photo with no sample this bright looks black.
 _BEYOND_12_BITS = 2**12
+# The share of its range that the brightest sample must reach. Most deep cameras give 12 bits, so
+# the other depths need a highlight near the top, where a dark photo's seldom lies.
+_FILLED = {8: 7 / 8, 10: 7 / 8, 12: 1 / 2, 14: 7 / 8}
 
 Samples = NDArray[np.uint16]
 
@@ -111,7 +114,9 @@ def _bits_of(samples: Samples, path: PathName, image: Image.Image) -> int:
     was_widened_from_8_bits = not (samples % 257).any() or not (is_black or (samples % 256).any())
     if was_widened_from_8_bits:
         return 16
-    likely = next(bits for bits in (8, 10, 12, 14) if not brightest >> bits)
+    likely = next(bits for bits in _FILLED if not brightest >> bits)
+    if brightest >= _FILLED[likely] * 2**likely:
+        return likely
     raise FerncError(
         f"has 16-bit samples that reach only {brightest}, "
         f"so it could be {likely}-bit data or a dark photo with more bits",

@@ -1,4 +1,4 @@
-"""A photo with over 8 bits a sample is scaled as its file says, and never by a guess."""
+"""A photo with over 8 bits a sample is scaled as its file says, or as its samples plainly show."""
 
 import struct
 import zlib
@@ -68,13 +68,22 @@ def test_a_deep_tiff_is_turned_once(tmp_path, photo, stored, orientation):
 @each_photo
 @each_depth
 @pytest.mark.parametrize(("name", "write"), [("a.tif", tiff), ("a.png", png)])
-def test_an_unstated_depth_is_asked_for(tmp_path, monkeypatch, photo, bits, name, write):
+def test_an_unstated_depth_is_the_range_that_is_filled(tmp_path, photo, bits, name, write):
+    samples = deepened(photo, bits)
+    samples[0, 0] = 2**bits - 1
+    assert error(write(tmp_path / name, samples), photo) < 0.1
+
+
+@each_photo
+@each_depth
+@pytest.mark.parametrize(("name", "write"), [("a.tif", tiff), ("a.png", png)])
+def test_a_dark_photo_s_depth_is_asked_for(tmp_path, monkeypatch, photo, bits, name, write):
     path, samples = tmp_path / name, deepened(photo, bits)
     with pytest.raises(fernc.FerncError, match=rf"{name}: has 16-bit .* could be {bits}-bit data"):
-        read_photo(write(path, samples))
+        read_photo(write(path, samples // 2))
     monkeypatch.setenv("FERNC_PHOTO_BITS", str(bits))
-    assert error(path, photo) == 0
-    assert error(write(path, samples // 8), photo // 8) == 0
+    assert error(path, photo // 2) == 0
+    assert error(write(path, samples // 4), photo // 4) == 0
     monkeypatch.setenv("FERNC_PHOTO_BITS", str(bits - 2))
     with pytest.raises(fernc.FerncError, match="more than FERNC_PHOTO_BITS"):
         read_photo(write(path, samples))
@@ -83,8 +92,7 @@ def test_an_unstated_depth_is_asked_for(tmp_path, monkeypatch, photo, bits, name
 def test_a_tag_that_would_leave_a_photo_black_or_is_no_range_is_not_believed(tmp_path):
     samples = deepened(GREY, 12)
     for largest in (65535, 255, int(samples.max())):
-        with pytest.raises(fernc.FerncError, match="could be 12-bit data"):
-            read_photo(tiff(tmp_path / "a.tif", samples, tags={LARGEST_SAMPLE: largest}))
+        assert error(tiff(tmp_path / "a.tif", samples, tags={LARGEST_SAMPLE: largest}), GREY) == 0
 
 
 @each_photo
