@@ -20,6 +20,7 @@ from fernc.train.labels.classes import (
     class_file_of,
     index_of,
     is_background,
+    is_no_object,
     tidy,
 )
 from fernc.train.labels.drawings import Drawing, are_scribbles, check_outlined, drawn_labels
@@ -90,9 +91,11 @@ def open_dataset(
     else:
         if not given and layout.tool != "yolo" and (file := class_file_of(folder)):
             given = read_any_list(file)
-        dataset = (_with_drawings if layout.drawings else _with_crops)(
-            folder, layout, given.names if given else None
-        )
+        names = given.names if given else None
+        if layout.drawings:
+            dataset = _with_drawings(folder, layout, names, training and not partial_labels)
+        else:
+            dataset = _with_crops(folder, layout, names)
     return replace(dataset, reading=dataset.reading + splits)
 
 
@@ -129,16 +132,20 @@ def _with_masks(folder: Path, layout: Layout, meaning: Meaning) -> Dataset:
     return Dataset(str(folder), legend.description, _examples(sources, fitter), names)
 
 
-def _with_drawings(folder: Path, layout: Layout, names: list[str] | None) -> Dataset:
+def _with_drawings(
+    folder: Path, layout: Layout, names: list[str] | None, is_new_model: bool
+) -> Dataset:
     """What lies outside every shape is class 0, unless that class is itself drawn."""
     check_outlined(folder, layout.drawings.values())
-    drawn = drawn_labels(layout.drawings.values())
+    drawn = drawn_labels(d for split in (layout, *layout.others) for d in split.drawings.values())
     scribbled = are_scribbles(layout.drawings.values())
     if names is None:
         found = [name for name in dict.fromkeys([*layout.order, *sorted(drawn)]) if name in drawn]
         backgrounds = list(filter(is_background, found))
         names = list(dict.fromkeys([*(backgrounds or [BACKGROUND] * (not scribbled)), *found]))
-    elif len(names) > MAX_CLASSES:
+    elif is_new_model and not scribbled and _starts_with_an_absent_object(names, layout, drawn):
+        names = [BACKGROUND, *(name for name in names if not is_background(name))]
+    if len(names) > MAX_CLASSES:
         names = [names[0], *(name for name in names[1:] if tidy(name) in drawn)]
     classes = _counted(folder, names)
     is_first_drawn = any(index_of(name, classes) == 0 for name in drawn)
@@ -154,6 +161,12 @@ def _with_drawings(folder: Path, layout: Layout, names: list[str] | None) -> Dat
     examples = _examples(sources, Fitter(sources, "upright"))
     rest = "unlabelled" if outside else classes[0]
     return Dataset(str(folder), f"outlines, with the rest {rest}", examples, classes)
+
+
+def _starts_with_an_absent_object(names: list[str], layout: Layout, drawn: set[str]) -> bool:
+    """A list of an export's objects, whose first these photos lack, names no background."""
+    first = tidy(names[0])
+    return len(names) > 2 and first in {*layout.order} - drawn and not is_no_object(first)
 
 
 def _with_crops(folder: Path, layout: Layout, names: list[str] | None) -> Dataset:

@@ -229,6 +229,12 @@ def test_ilastik_counts_from_1_and_leaves_0_unlabelled(tmp_path, suffix):
     check(tmp_path, NAMES, [PLAIN, strokes - 1], NAMES)
 
 
+@pytest.mark.parametrize("colour", ["9,,9", "9;9;9", "9,9,300"])
+def test_a_labelmap_s_broken_colour_is_not_taken_for_part_of_a_name(tmp_path, colour):
+    files = {"a.png": CLEAN, "a.mask.png": BINARY, "labelmap.txt": f"a:0,0,0::\nb:{colour}::"}
+    refused(write(tmp_path, files), "line 2: expected a colour")
+
+
 def test_ilastik_s_hdf5_is_refused_with_the_way_out(tmp_path):
     refused(write(tmp_path, {"a.png": CLEAN, "a_Labels.h5": "HDF"}), "choose png, tif or numpy")
 
@@ -236,6 +242,49 @@ def test_ilastik_s_hdf5_is_refused_with_the_way_out(tmp_path):
 def test_masks_that_count_from_1_fit_a_list_that_ends_at_their_last_value(tmp_path):
     check(write(tmp_path, {"a.png": CLEAN, "a.mask.png": PLAIN + 1}), NAMES, [PLAIN], NAMES)
     refused(tmp_path, "from 0 or from 1", list("abcd"))
+
+
+@pytest.mark.parametrize(
+    ("first", "values"), [("a", [1, 3, 4]), ("a", [255, 1, 2]), ("void", [1, 2, 3])]
+)
+def test_a_list_s_first_class_may_be_among_the_unused(tmp_path, first, values):
+    mask, names = np.uint8(values)[PLAIN], [first, *"bcdef"]
+    write(tmp_path, {"a.png": CLEAN, "a.mask.png": mask})
+    check(tmp_path, names, [mask], names, training=True)
+
+
+def test_the_background_never_takes_the_name_of_an_absent_category(tmp_path):
+    listed = ["unused", *NAMES[1:]]
+    write(tmp_path, {"a.png": CLEAN, "coco.json": coco("a.png", *([xy] for xy in OUTLINES))})
+    check(tmp_path, ["background", *listed], [np.uint8([0, 2, 3])[PLAIN]], listed, training=True)
+
+
+def test_coco_tells_photos_apart_by_their_suffixes(tmp_path):
+    both = coco("a.png", [OUTLINES[0]], [OUTLINES[1]])
+    both["images"].append(both["images"][0] | {"id": 1, "file_name": "a.jpg"})
+    check(
+        write(tmp_path, {"a.jpg": CLEAN, "a.png": CLEAN, "c.json": both}), NAMES, [PLAIN * 0, PLAIN]
+    )
+
+
+def test_a_subset_that_nobody_has_labelled_is_not_scored(tmp_path):
+    for name, outlines in {"Train": OUTLINES, "Validation": OUTLINES[:1], "Test": []}.items():
+        labels = coco("a.png", *([xy] for xy in outlines))
+        write(
+            tmp_path, {f"images/{name}/a.png": CLEAN, f"annotations/instances_{name}.json": labels}
+        )
+    check(tmp_path, NAMES, [BINARY], NAMES)
+
+
+@pytest.mark.parametrize("has_masks", [False, True])
+def test_a_model_has_the_classes_that_only_the_test_split_shows(tmp_path, has_masks):
+    listed = "".join(f"{n}, {name}\n" for n, name in enumerate([*NAMES, "unused"]))
+    for split, mask in {"train": BINARY, "test": PLAIN}.items():
+        masks = {"a_mask.png": mask, "_classes.csv": f"Pixel Value, Class\n{listed}"}
+        outlines = {"coco.json": coco("a.png", *([xy] for xy in OUTLINES[: mask.max()]))}
+        write(tmp_path / split, {"a.png": CLEAN} | (masks if has_masks else outlines))
+    check(tmp_path, NAMES, [BINARY], training=True)
+    check(tmp_path, NAMES, [PLAIN], NAMES)
 
 
 def test_strokes_on_0_are_not_taken_for_classes_on_a_background(tmp_path):
@@ -247,6 +296,13 @@ def test_strokes_on_0_are_not_taken_for_classes_on_a_background(tmp_path):
     check(tmp_path, NAMES, [strokes], NAMES)
     write(tmp_path, {"a.png": np.where(strokes[..., None], photo // 3, photo)})
     check(tmp_path, None, [strokes])
+
+
+def test_one_stroke_that_stands_out_does_not_hide_the_others(tmp_path):
+    photo, mask = coloured(0)
+    strokes = np.where(np.arange(192) % 48 < 4, mask + 1, np.uint8(0))
+    strokes[:, 20:22], photo[:, 20:22] = 3, 255
+    refused(write(tmp_path, {"a.png": photo, "a.mask.png": strokes}), "0 could be unlabelled")
 
 
 @pytest.mark.parametrize(
@@ -266,9 +322,28 @@ def test_two_folders_with_matching_stems_are_photos_and_masks(tmp_path, photo, m
     check(write(tmp_path, {photo: CLEAN, mask: PLAIN}), None, [PLAIN])
 
 
+NOISY = np.random.default_rng(0).integers(0, 256, CLEAN.shape, np.uint8)
+UNUSUAL_PAIRS = {
+    "rare objects": ("b", [(CLEAN, PLAIN * (number == 1)) for number in range(14)]),
+    "a class for each photo": ("b", [(CLEAN, PLAIN * 0), (CLEAN, PLAIN * 0 + 1)]),
+    "photos on black": ("b", [(NOISY * BINARY[..., None], BINARY)]),
+    "deep photos": ("b", [(NOISY[..., 0].astype(np.uint16) * 257, BINARY)]),
+    "fine masks": ("truth", [(CLEAN, NOISY[..., 0] % 3)]),
+}
+
+
+@pytest.mark.parametrize("case", UNUSUAL_PAIRS)
+def test_masks_are_told_from_photos_however_flat_each_is(tmp_path, case):
+    folder, pairs = UNUSUAL_PAIRS[case]
+    for number, (photo, mask) in enumerate(pairs):
+        write(tmp_path, {f"a/{number:02}.png": photo, f"{folder}/{number:02}.png": mask})
+    check(tmp_path, None, [mask for _, mask in pairs])
+
+
 @pytest.mark.parametrize(
     ("files", "message"),
     [
+        ({"x/b.png": PLAIN}, "holds masks, but no photos beside it have their stems"),
         ({"truth/b.png": PLAIN}, "holds masks, but no photos beside it have their stems"),
         ({"x/a.png": PLAIN[:50]}, "the mask is 128x50"),
         ({"x/a.png": PLAIN, "y/a.png": BINARY}, "both have masks"),

@@ -6,7 +6,7 @@ from PIL import Image
 
 from fernc.train.dataset import open_dataset
 from tests.inputs.test_exports import check, refused, write
-from tests.inputs.test_labels import BINARY, GAUDY, NAMES, PLAIN, painted
+from tests.inputs.test_labels import BINARY, GAUDY, NAMES, PLAIN, painted, with_palette
 from tests.inputs.test_photos import CLEAN, STORED, save_turned
 from tests.train.scenes import coloured
 
@@ -16,6 +16,26 @@ def test_masks_of_1_beside_masks_of_255_are_refused(tmp_path):
     refused(write(tmp_path, files), r"a\.mask\.png: .* 255 could be class 1 or unlabelled")
     write(tmp_path, {"a.mask.png": np.dstack([BINARY * 0, 255 - BINARY * 255])})
     check(tmp_path, None, [BINARY * 255, BINARY])
+
+
+def test_masks_with_a_palette_may_lie_among_grey_ones(tmp_path):
+    files = {"a.png": CLEAN, "a.mask.png": with_palette(BINARY, DARK), "b.png": CLEAN}
+    check(write(tmp_path, files | {"b.mask.png": PLAIN}), None, [BINARY, PLAIN])
+    refused(write(tmp_path, {"b.mask.png": BINARY * 255}), "255 could be class 1 or unlabelled")
+
+
+def test_a_small_object_is_not_left_on_the_wrong_side(tmp_path):
+    spot = np.zeros_like(PLAIN)
+    spot[10:16, 10:16] = 1
+    save_turned(tmp_path / "a.png", CLEAN * 0 + 90, 3)
+    refused(write(tmp_path, {"a.mask.png": spot}), "with or without its EXIF")
+
+
+@pytest.mark.parametrize("quality", [40, 75, 100])
+def test_small_white_objects_survive_jpeg(tmp_path, quality):
+    spots = np.uint8((np.indices(PLAIN.shape) % 29 < 4).all(axis=0))
+    Image.fromarray(spots * 255).save(tmp_path / "a_mask.jpg", quality=quality)
+    check(write(tmp_path, {"a.png": CLEAN}), None, [spots])
 
 
 @pytest.mark.parametrize("orientation", range(2, 9))
@@ -41,6 +61,8 @@ def test_what_a_cut_out_hides_is_unlabelled(tmp_path):
     check(tmp_path / "crops", ["a", "b"], [255 - BINARY * 255, BINARY * 0 + 1])
     write(tmp_path, {"masked/1.png": cut_out, "masked/1.mask.png": PLAIN})
     check(tmp_path / "masked", None, [np.where(BINARY, 1, 255)])
+    write(tmp_path, {"masked/1.png": np.dstack([CLEAN, PLAIN * 0]), "masked/1.mask.png": BINARY})
+    check(tmp_path / "masked", None, [PLAIN * 0 + 255])
 
 
 def test_a_cut_out_of_the_photo_is_a_mask_of_its_subject(tmp_path):

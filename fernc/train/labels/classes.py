@@ -23,6 +23,7 @@ Colour = tuple[int, int, int]
 _WITH_COLOUR = re.compile(
     r"(.*?\S)[\s,:;]+(?:#([0-9a-fA-F]{6})|(\d{1,3})[\s,;]+(\d{1,3})[\s,;]+(\d{1,3}))[,:]*"
 )
+_NO_OBJECT = ("unlabeled", "unlabelled", "void", "none", "other", "bg")
 _CVAT_HEADER = "# label:color_rgb"
 
 
@@ -82,6 +83,10 @@ def tidy(name: str) -> str:
 
 def is_background(name: str) -> bool:
     return name.casefold().strip("_") == BACKGROUND
+
+
+def is_no_object(name: str) -> bool:
+    return is_background(name) or name.casefold().strip("_") in _NO_OBJECT
 
 
 def index_of(name: str, classes: Sequence[str]) -> int | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -13,7 +14,7 @@ import numpy as np
 from fernc.base.errors import FerncError, located
 from fernc.base.files import read_text
 from fernc.model.limits import MAX_FILE_BYTES
-from fernc.photos.images import name_key, stem_key
+from fernc.photos.images import name_key
 from fernc.train.labels.classes import IGNORE, tidy
 from fernc.train.labels.drawings import Drawing, Shape, box, decode_json
 from fernc.train.labels.layout import Keyed, Layout, Parts, role_of
@@ -21,6 +22,12 @@ from fernc.train.labels.layout import Keyed, Layout, Parts, role_of
 _INSTANCES = "instances_"
 # Whole numbers, as pycocotools writes them. It reads past the end of any other text.
 _COMPRESSED = re.compile("(?:[P-o]{0,5}[0-O])+")
+_PARTS_OF_A_PATH: list[Callable[[PureWindowsPath], object]] = [
+    lambda path: path,
+    lambda path: path.parent / path.stem,
+    lambda path: path.name,
+    lambda path: path.stem,
+]
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 
@@ -99,17 +106,16 @@ def coco_parts(files: list[Path], groups: dict[str, Keyed]) -> Parts:
 
 
 def _matched(photos: Keyed, drawings: dict[str, Drawing]) -> dict[Path, Drawing]:
-    """By path, or else by stem, since a file may name the folders of another machine."""
-    paths = {PureWindowsPath(name): drawing for name, drawing in drawings.items()}
-    by_path = {name_key((p.parent / p.stem).as_posix()): drawing for p, drawing in paths.items()}
-    found = {photo: by_path[key] for photo, key in photos.items() if key in by_path}
-    by_stem = {stem_key(path): drawing for path, drawing in paths.items()}
-    taken = set(map(id, found.values()))
-    for photo in photos:
-        drawing = by_stem.get(stem_key(photo))
-        if photo not in found and drawing and id(drawing) not in taken:
-            found[photo] = drawing
-            taken.add(id(drawing))
+    """By path, or else by less of it: a file may name another machine's folders, or old formats."""
+    found: dict[Path, Drawing] = {}
+    paths = {PureWindowsPath(name_key(name)): drawing for name, drawing in drawings.items()}
+    own = {photo: PureWindowsPath(key + photo.suffix.lower()) for photo, key in photos.items()}
+    for part in _PARTS_OF_A_PATH:
+        taken = set(map(id, found.values()))
+        free = {part(path): drawing for path, drawing in paths.items() if id(drawing) not in taken}
+        for photo, path in own.items():
+            if photo not in found and part(path) in free:
+                found[photo] = free.pop(part(path))
     return {photo: found[photo] for photo in photos if photo in found}
 
 

@@ -38,7 +38,9 @@ def are_strokes(pairs: Iterable[tuple[Pixels, Pixels]]) -> bool:
             if (around := _near(inside) & (mask == 0)).any():
                 gap = looks[inside].mean(axis=0) - looks[around].mean(axis=0)
                 gaps[label].append(float(np.abs(gap).max()))
-    return len(gaps) > 1 and all(np.median(each) < _ALIKE for each in gaps.values())
+    # A stroke on a thin object, such as a pole, differs from what is round it.
+    alike = [np.median(each) < _ALIKE for each in gaps.values()]
+    return len(gaps) > 1 and 2 * sum(alike) > len(alike)
 
 
 def _looks_of(photo: Pixels) -> np.ndarray:

@@ -34,8 +34,8 @@ def _labelmap(text: str) -> ClassList:
         if not match:
             return parse_classes(text, UNLABELLED)
         red, green, blue = map(int, match.groups()[1:]) if match[2] else voc_colour(len(names))
-        if max(red, green, blue) > 255:
-            raise FerncError(f"line {number}: a colour's channels go from 0 to 255")
+        if max(red, green, blue) > 255 or (not match[2] and re.search(r":\s*\d", line)):
+            raise FerncError(f"line {number}: expected a colour of three numbers from 0 to 255")
         if (match[1], (red, green, blue)) != ("ignored", VOID):
             names.append(match[1].strip())
             colours.append((red, green, blue))

@@ -23,7 +23,8 @@ Way = Literal["upright", "stored"]
 # The least lead that settles which way a mask lies. Among 168 trials on real photos, a wrong
 # way's greatest lead was 0.46.
 _CLEAR_LEAD = 0.5
-_SAME_SHARE = 0.02
+# A mask is the same both ways if no class loses more than this share of its pixels.
+_SAME_SHARE = 0.05
 
 
 class Source(NamedTuple):
@@ -49,7 +50,7 @@ class Fitter:
         if _is_tagged(path):
             way = self._way_shown(path, photo, mask) or self._way_of_the_rest or self._usual
             turned = turned_like(path, mask)
-            if way is None and (turned != mask).mean() > _SAME_SHARE:
+            if way is None and not _are_alike(mask, turned):
                 raise FerncError(
                     f"{source.file}: could have been drawn on {path.name} with or without its "
                     "EXIF orientation, and the photo does not show which",
@@ -90,7 +91,7 @@ def without_hidden(path: Path, mask: Pixels) -> Pixels:
         if not image.has_transparency_data:
             return mask
         visible = np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))[..., 3] >= OPAQUE
-    return np.where(visible, mask, np.uint8(UNLABELLED)) if visible.any() else mask
+    return np.where(visible, mask, np.uint8(UNLABELLED))
 
 
 def check_size(place: PathName, size: tuple[int, ...], photo: str, wanted: tuple[int, ...]) -> None:
@@ -98,6 +99,12 @@ def check_size(place: PathName, size: tuple[int, ...], photo: str, wanted: tuple
         raise FerncError(
             f"{place}: the mask is {size[1]}x{size[0]}, but {photo} is {wanted[1]}x{wanted[0]}"
         )
+
+
+def _are_alike(mask: Pixels, other: Pixels) -> bool:
+    """Judged class by class, since small objects are a small share of the photo."""
+    areas, moved = (np.bincount(m, minlength=256) for m in (mask.ravel(), mask[mask != other]))
+    return bool((moved <= _SAME_SHARE * areas).all())
 
 
 def _is_tagged(path: Path) -> bool:

@@ -31,10 +31,16 @@ class Layout:
     tool: Tool | None = None
     # The folders of the splits, where each may have a class list of its own.
     homes: list[Path] = field(default_factory=list)
+    # The splits that were not chosen. A model needs their classes too, or it could not be scored.
+    others: list["Layout"] = field(default_factory=list)
 
     @property
     def photos(self) -> list[Path]:
         return [*self.masks, *self.drawings, *self.crops]
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.masks or self.crops or any(d.shapes for d in self.drawings.values()))
 
 
 # An export's splits by name. A folder with no splits has one part.
@@ -53,7 +59,9 @@ def role_of(name: str) -> str:
 
 def chosen(folder: Path, parts: Parts, *, training: bool) -> tuple[Layout, str]:
     """The splits to train on, or else those to score, and the words that say which they are."""
-    roles = set(map(role_of, parts))
+    # CVAT exports a subset that nobody has labelled yet as photos with no shapes.
+    labelled = [name for name, part in parts.items() if not part.is_blank]
+    roles = set(map(role_of, labelled or parts))
     role = next(role for role in (_ROLES if training else _ROLES[::-1]) if role in roles)
     names = [name for name in parts if role_of(name) == role]
     taken = [parts[name] for name in names]
@@ -66,6 +74,7 @@ def chosen(folder: Path, parts: Parts, *, training: bool) -> tuple[Layout, str]:
         list(dict.fromkeys(name for part in taken for name in part.order)),
         taken[0].tool,
         [home for part in taken for home in part.homes],
+        [part for name, part in parts.items() if name not in names],
     )
     left = " or ".join(name for name in parts if name not in names)
     return layout, f", from {' and '.join(names)} and not from {left}" * bool(left)

@@ -141,8 +141,10 @@ def _legend(
         return Legend(INDICES.description + _doubts(surveys), INDICES.label)
     if listed:
         return _by_colour("the class list's colours", {VOID: UNLABELLED} | listed)
-    if _one_palette(shades | blends) and not _reordered(opaque):
-        return Legend("palette indices", lambda shade: shade.entry)
+    # Some of the masks may have been saved as greys that are the same indices.
+    indexed = {s for s in shades | blends if s.entry is not None or s.grey not in indices}
+    if indexed and _one_palette(indexed) and not _reordered(opaque & indexed):
+        return Legend("palette indices", lambda s: s.grey if s.entry is None else s.entry)
     has_voc_names = classes is None or set(classes.names) <= set(VOC_CLASSES)
     if tool == "voc" and has_voc_names and set(colours) <= VOC_INDICES.keys():
         return _BY_VOC_COLOUR

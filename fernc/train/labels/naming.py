@@ -1,6 +1,7 @@
 """Settles which class each value of a folder's masks is, from the lists that there are."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from fernc.train.labels.classes import (
     background_first,
     index_of,
     is_background,
+    is_no_object,
 )
 from fernc.train.labels.evidence import are_strokes
 from fernc.train.labels.exported_lists import nearest_list, read_any_list
@@ -71,7 +73,7 @@ def meaning_of(
     if given and len(given.names) <= MAX_CLASSES and not given.is_exported:
         wanted = given.names
     else:
-        wanted = _model_classes(own.classes, legend.used)
+        wanted = _model_classes(own.classes, legend, layout)
     return Meaning(legend, wanted, _renumbering(own, legend.used, wanted))
 
 
@@ -105,13 +107,19 @@ def _implied_list(
     return Listed(folder, voc) if is_voc else None
 
 
-def _model_classes(classes: ClassList, used: set[int]) -> list[str]:
+def _model_classes(classes: ClassList, legend: Legend, layout: Layout) -> list[str]:
     """A user's list keeps its numbers, which other folders' masks may rely on.
 
     An export always brings its list, so the classes that it does not use need not slow the model.
     """
     if not classes.is_exported and len(classes.names) <= MAX_CLASSES:
         return classes.names
+    used = set(legend.used)
+    for mask in (mask for other in layout.others for mask in other.masks.values()):
+        if used >= set(range(len(classes.names))):
+            break
+        with suppress(FerncError):  # scoring that split will report it
+            used.update(np.flatnonzero(np.bincount(legend.read(mask).ravel())).tolist())
     numbered = enumerate(classes.names)
     return background_first(
         name for index, name in numbered if index in used or is_background(name)
@@ -140,11 +148,15 @@ def _with_0_settled(
 ) -> Legend:
     """Masks of ilastik's kind that have lost their names could pass for class indices."""
     used = legend.used
+    some = list(layout.masks.items())[:: -(-len(layout.masks) // _SAMPLES)]
     if (
         classes
         and is_new_model
-        and min(used, default=0) == 1
-        and not is_background(classes.names[0])
+        and used
+        and used == set(range(1, len(used) + 1))
+        and not is_no_object(classes.names[0])
+        # A tool that counts from 1 has 0 for what is unlabelled.
+        and not any(UNLABELLED in legend.read(mask) for _, mask in some)
     ):
         raise FerncError(
             f"{folder}: no mask has a pixel of class 0 ({classes.names[0]}), "
@@ -154,7 +166,6 @@ def _with_0_settled(
         )
     if len(used) < 3 or 0 not in used or (classes and max(used) != len(classes.names)):
         return legend
-    some = list(layout.masks.items())[:: -(-len(layout.masks) // _SAMPLES)]
     pairs = ((read_photo(photo), legend.read(mask)) for photo, mask in some)
     if not are_strokes(pairs):
         return legend

@@ -31,6 +31,11 @@ class Shade(NamedTuple):
     def grey(self) -> int | None:
         return self.colour[0] if self.colour and len(set(self.colour)) == 1 else None
 
+    @property
+    def value(self) -> int | None:
+        """The grey, or the index of a palette's colour."""
+        return self.entry if self.colour and self.grey is None else self.grey
+
 
 @dataclass(frozen=True)
 class Shaded:

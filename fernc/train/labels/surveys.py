@@ -27,6 +27,10 @@ class Survey(NamedTuple):
     def greys(self) -> set[int | None]:
         return {shade.grey for shade in self.main}
 
+    @property
+    def values(self) -> set[int | None]:
+        return {shade.value for shade in self.main}
+
 
 def survey_of(path: Path) -> Survey:
     mask = read_shades(path)
@@ -59,16 +63,19 @@ def black_and_white(surveys: list[Survey]) -> bool:
     greys = {shade.grey for s in surveys for shade in s.main | s.blends if shade.colour}
     if not {0, 255} <= greys or None in greys:
         return False
-    middling = [shade for s in surveys for shade in s.solid if 32 < (shade.grey or 0) < 223]
-    return greys == {0, 255} or (len(greys - INDEX_GREYS) > 2 and not middling)
+    is_jpeg = all(s.flat is not None for s in surveys)
+    areas = {shade.grey for s in surveys for shade in s.solid}
+    middling = [grey for grey in areas if 32 < (grey or 0) < 223]
+    is_soft = len(greys - INDEX_GREYS) > 2 or (is_jpeg and areas <= {0, 255})
+    return greys == {0, 255} or (is_soft and not middling)
 
 
 def check_one_scale(surveys: list[Survey]) -> None:
     """Masks of 0 and 1 beside black and white ones, where nothing shows that 255 is unlabelled."""
     whites = {s.path for s in surveys if black_and_white([s])}
     others = [s for s in surveys if s.path not in whites and s.greys != {UNLABELLED}]
-    ones = [s.path for s in others if 1 in s.greys]
-    if whites and ones and all(s.greys <= {0, 1} for s in others):
+    ones = [s.path for s in others if 1 in s.values]
+    if whites and ones and all(s.values <= {0, 1} for s in others):
         raise FerncError(
             f"{min(whites)}: holds 0 and 255, but {ones[0].name} holds 0 and 1, "
             "so 255 could be class 1 or unlabelled",
