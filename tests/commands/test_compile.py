@@ -111,3 +111,18 @@ def test_a_subclass_of_a_model_compiles(tmp_path):
         pass
 
     assert fernc.compile(Mine(**random_fields()), tmp_path, targets=[]).agreement > 0.99
+
+
+def test_a_bundle_keeps_its_profile_unless_one_is_named(tmp_path, cli, small_model):
+    old = fernc.compile(small_model, tmp_path / "old", profile="desktop", targets=[]).bundle.folder
+    assert "desktop profile" in cli("compile", "old", "-o", "old", "--target", "web").stdout
+    assert sorted(path.parent.name for path in old.glob("*/model.fernc")) == ["web"]
+    assert fernc.compile(old, old, profile="mobile", targets=[]).bundle.manifest.profile == "mobile"
+
+
+def test_a_bundle_whose_manifest_was_edited_is_not_sealed_again(tmp_path, bundle, small_model):
+    manifest = bundle / "manifest.json"
+    manifest.write_text(manifest.read_text().replace(f'"{small_model.classes[1]}"', '"renamed"'))
+    with pytest.raises(fernc.FerncError, match=r"manifest\.json: was edited"):
+        fernc.compile(bundle, tmp_path / "new")
+    assert not (tmp_path / "new").exists()
