@@ -96,7 +96,7 @@ final class GlState {
         GLES20.glUseProgram(program);
         GLES20.glBindBuffer(GLES20.GL_ARRAY_BUFFER, arrayBuffer);
         GLES20.glColorMask(colourMask[0], colourMask[1], colourMask[2], colourMask[3]);
-        targetApp();
+        drawToApp();
         if (device.isEs3) {
             GLES20.glBindFramebuffer(GLES30.GL_READ_FRAMEBUFFER, readFramebuffer);
             GLES20.glBindBuffer(GLES30.GL_PIXEL_PACK_BUFFER, packBuffer);
@@ -105,7 +105,7 @@ final class GlState {
     }
 
     /** Draws go to the app's framebuffer and viewport. */
-    void targetApp() {
+    void drawToApp() {
         GLES20.glBindFramebuffer(GLES20.GL_FRAMEBUFFER, drawFramebuffer);
         GLES20.glViewport(viewport[0], viewport[1], viewport[2], viewport[3]);
     }

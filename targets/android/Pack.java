@@ -1,207 +1,195 @@
 package fernc.player;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.zip.Adler32;
 
 /** A checked pack. Fields are read as they are declared, which is their order in the file. */
 final class Pack {
-    private static final byte[] MAGIC = "FERNPACK".getBytes(StandardCharsets.US_ASCII);
-    private static final int VERSION = 1;
-    private static final int HEADER_BYTES = 20;
-    private static final int MAX_SIDE = 16384;
-
     final String name;
+    final String kind;
     final List<String> classes;
+    final List<View> views;
+    final Descriptor descriptor;
     final int floatBits;
     final int textureSize;
     final int textureUnits;
     final int varyings;
     final int uniformVectors;
+    final List<Parameter> parameters;
     final List<Grid> grids;
     final List<String> shaders;
-    final Map<String, List<Draw>> routines = new HashMap<>();
+    final List<Routine> routines;
+    final List<Output> outputs;
     final List<Golden> goldens;
 
-    private final ByteBuffer body;
+    private PackReader in;
 
     Pack(byte[] file) {
-        body = bodyOf(file);
-        name = text();
-        classes = list(this::text);
-        floatBits = number();
-        textureSize = number();
-        textureUnits = number();
-        varyings = number();
-        uniformVectors = number();
-        grids = list(Grid::new);
-        shaders = list(this::text);
-        for (int left = number(); left > 0; left--) {
-            routines.put(text(), list(Draw::new));
-        }
-        goldens = list(Golden::new);
-        check(!goldens.isEmpty(), "it has no goldens");
-        check(!body.hasRemaining(), "bytes follow its last record");
+        in = new PackReader(file);
+        name = in.text();
+        kind = in.text();
+        classes = in.list(in::text);
+        views = in.list(View::new);
+        descriptor = new Descriptor();
+        floatBits = in.number();
+        textureSize = in.number();
+        textureUnits = in.number();
+        varyings = in.number();
+        uniformVectors = in.number();
+        parameters = in.list(Parameter::new);
+        grids = in.list(Grid::new);
+        shaders = in.list(in::text);
+        routines = in.list(Routine::new);
+        outputs = in.list(Output::new);
+        goldens = in.list(Golden::new);
+        PackReader.check(!goldens.isEmpty(), "it has no goldens");
+        PackReader.check(in.isAtEnd(), "bytes follow its last record");
+        // The records have their own copies, so the file's bytes need not stay in memory.
+        in = null;
     }
 
-    /** A texture: layers of one cell per stride, plus the pad. */
+    /** One picture of a target, which is a place in {@link #classes}. */
+    final class View {
+        final String name = in.text();
+        final int target = in.index(classes.size());
+        final int width = in.number();
+        final int height = in.number();
+    }
+
+    /** A keypoint's row has this many bytes of bits, or floats. 0 if the model describes none. */
+    final class Descriptor {
+        final int length = in.small();
+        final boolean isBinary = in.index(2) == 1;
+    }
+
+    /** A whole number from 0 to the most. Shaders read it as u_NAME. */
+    final class Parameter {
+        final String name = in.text();
+        final int most = in.small();
+    }
+
+    /** A texture, whose size {@link Playback} works out from its layout. A table has texels. */
     final class Grid {
-        final String name = text();
-        final int strideX = side();
-        final int strideY = side();
-        final int padX = side();
-        final int padY = side();
-        final int layers = side();
-        final byte[] texels = bytes();
+        final String name = in.text();
+        final int[] layout = layout();
+        final byte[] texels = in.bytes();
 
         Grid() {
-            boolean isTable = strideX + strideY == 0 && texels.length == 4L * padX * padY * layers;
-            check(texels.length == 0 || isTable, "a table's texels do not fit its size");
+            boolean isSound = Playback.layoutIsSound(layout, texels.length);
+            PackReader.check(isSound, "a texture has the wrong size");
         }
 
-        int width(int frameWidth) {
-            return cells(frameWidth, strideX) + padX;
-        }
-
-        int layerHeight(int frameHeight) {
-            return cells(frameHeight, strideY) + padY;
+        int layers() {
+            return layout[Playback.LAYOUT_LAYERS];
         }
     }
 
-    /** One triangle over a layer of the target. Textures are places in {@link #grids}. */
+    /** Draws, in the order in which they are made. */
+    final class Routine {
+        final String name = in.text();
+        final List<Draw> draws = in.list(Draw::new);
+    }
+
+    /** One triangle over a layer of its destination. Textures are places in {@link #grids}. */
     final class Draw {
-        final String name = text();
-        final String vertex = shaders.get(index(shaders.size()));
-        final String fragment = shaders.get(index(shaders.size()));
-        final int target = index(grids.size());
-        final int layer = index(Math.max(grids.get(target).layers, 1));
-        final List<Input> inputs = list(Input::new);
+        final String name = in.text();
+        final String vertex = in.oneOf(shaders);
+        final String fragment = in.oneOf(shaders);
+        final int destination = in.index(grids.size());
+        final int layer = in.index(Math.max(grids.get(destination).layers(), 1));
+        final List<Input> inputs = in.list(Input::new);
+        final int conditionCount = in.count();
+        final int[] conditions = conditions(conditionCount);
     }
 
     /** A sampler, and the texture that it reads. */
     final class Input {
-        final String sampler = text();
-        final int texture = index(grids.size());
+        final String sampler = in.text();
+        final int texture = in.index(grids.size());
     }
 
-    /** An RGB image, and the Adler-32 of its result. */
+    /** A texture that may be read, and the routine that fills it. */
+    final class Output {
+        final int texture = in.index(grids.size());
+        final String routine = in.oneOf(routines).name;
+    }
+
+    /** Frames that follow one another, from a fresh start with these values of the parameters. */
     final class Golden {
-        final int width = side();
-        final int height = side();
-        final int checksum = word();
-        final byte[] image = bytes();
+        final int[] values = values();
+        final List<GoldenFrame> frames = in.list(GoldenFrame::new);
 
         Golden() {
-            boolean fits = image.length > 0 && image.length == 3L * width * height;
-            check(fits, "a golden's pixels do not fit its size");
+            PackReader.check(!frames.isEmpty(), "a golden has no frames");
         }
     }
 
-    private interface Reader<T> {
-        T next();
+    /** An RGB image, and the Adler-32 of its result. */
+    final class GoldenFrame {
+        final int width = in.small();
+        final int height = in.small();
+        final int checksum = in.word();
+        final byte[] image = in.bytes();
+
+        GoldenFrame() {
+            boolean fits = image.length > 0 && image.length == 3L * width * height;
+            PackReader.check(fits, "a golden's pixels do not fit its size");
+        }
     }
 
-    static FerncException damaged(String cause) {
-        return new FerncException("the pack is damaged: " + cause);
+    /** A place in {@link #parameters}, or {@link Playback#NO_PARAMETER}. */
+    int parameter(String parameterName) {
+        for (int place = 0; place < parameters.size(); place++) {
+            if (parameters.get(place).name.equals(parameterName)) {
+                return place;
+            }
+        }
+        return Playback.NO_PARAMETER;
     }
 
-    static int adler32(byte[] bytes, int offset, int length) {
-        Adler32 sum = new Adler32();
-        sum.update(bytes, offset, length);
-        return (int) sum.getValue();
+    Output output(String textureName) {
+        // An iterator would be allocated in every frame.
+        for (int i = 0; i < outputs.size(); i++) {
+            if (grids.get(outputs.get(i).texture).name.equals(textureName)) {
+                return outputs.get(i);
+            }
+        }
+        throw PackReader.damaged("it has no output \"" + textureName + "\"");
     }
 
     /** The most textures that one draw reads. */
     int mostInputs() {
         int most = 1;
-        for (List<Draw> draws : routines.values()) {
-            for (Draw draw : draws) {
+        for (Routine routine : routines) {
+            for (Draw draw : routine.draws) {
                 most = Math.max(most, draw.inputs.size());
             }
         }
         return most;
     }
 
-    private static ByteBuffer bodyOf(byte[] file) {
-        int shared = Math.min(file.length, MAGIC.length);
-        if (!Arrays.equals(Arrays.copyOf(file, shared), Arrays.copyOf(MAGIC, shared))) {
-            throw new FerncException("this is not a fernc pack: it does not start with FERNPACK");
+    private int[] layout() {
+        int[] layout = new int[Playback.LAYOUT_FIELDS];
+        for (int at = 0; at < layout.length; at++) {
+            layout[at] = in.small();
         }
-        checkLength(file, HEADER_BYTES);
-        ByteBuffer rest = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN);
-        rest.position(MAGIC.length);
-        int version = rest.getInt();
-        if (version != VERSION) {
-            throw new FerncException("the pack has format version " + version
-                    + ", and this player reads version " + VERSION + "; use its own bundle's host");
+        return layout;
+    }
+
+    private int[] conditions(int count) {
+        int[] conditions = new int[Playback.CONDITION_FIELDS * count];
+        for (int at = 0; at < conditions.length; at++) {
+            boolean isParameter = at % Playback.CONDITION_FIELDS == 0;
+            conditions[at] = isParameter ? in.index(parameters.size()) : in.small();
         }
-        checkLength(file, HEADER_BYTES + (rest.getInt() & 0xFFFFFFFFL));
-        int checksum = rest.getInt();
-        check(checksum == adler32(file, HEADER_BYTES, rest.remaining()), "its checksum is wrong");
-        return rest;
+        return conditions;
     }
 
-    private static void checkLength(byte[] file, long needed) {
-        if (file.length < needed) {
-            throw new FerncException(
-                    "the pack is truncated: found " + file.length + " bytes, expected " + needed);
+    private int[] values() {
+        int[] values = new int[in.count()];
+        PackReader.check(values.length == parameters.size(), "a golden has the wrong parameters");
+        for (int place = 0; place < values.length; place++) {
+            values[place] = in.index(parameters.get(place).most + 1);
         }
-    }
-
-    private static void check(boolean holds, String cause) {
-        if (!holds) {
-            throw damaged(cause);
-        }
-    }
-
-    private static int cells(int pixels, int stride) {
-        return stride == 0 ? 0 : (pixels - 1) / stride + 1;
-    }
-
-    private int word() {
-        check(body.remaining() >= 4, "a record runs past its end");
-        return body.getInt();
-    }
-
-    private int index(int limit) {
-        int value = word();
-        check(value >= 0 && value < limit, "a number is out of range");
-        return value;
-    }
-
-    private int number() {
-        return index(Integer.MAX_VALUE);
-    }
-
-    private int side() {
-        return index(MAX_SIDE + 1);
-    }
-
-    private byte[] bytes() {
-        int length = number();
-        check(length < body.remaining(), "a record runs past its end");
-        byte[] bytes = new byte[length];
-        body.get(bytes);
-        check(body.get() == 0, "a record lacks its closing zero");
-        return bytes;
-    }
-
-    private String text() {
-        return new String(bytes(), StandardCharsets.UTF_8);
-    }
-
-    private <T> List<T> list(Reader<T> reader) {
-        List<T> items = new ArrayList<>();
-        for (int left = number(); left > 0; left--) {
-            items.add(reader.next());
-        }
-        return Collections.unmodifiableList(items);
+        return values;
     }
 }

@@ -1,22 +1,23 @@
 package fernc.player;
 
 import android.opengl.GLES20;
+import java.util.List;
 
 /** One draw of a pack, with its linked program. */
 final class Pass {
     private final Pack.Draw draw;
-    private final Texture target;
+    private final Texture destination;
     private final Texture[] inputs;
     private final int program;
     private final int[] texelSizes;
-    private final int targetSize;
+    private final int destinationSize;
     private final int orientation;
     private final int transform;
-    private final int smoothing;
+    private final int[] parameterLocations;
 
-    Pass(Pack.Draw draw, Texture[] textures, int cornerAttribute) {
+    Pass(Pack.Draw draw, List<Pack.Parameter> parameters, Texture[] textures, int cornerAttribute) {
         this.draw = draw;
-        target = textures[draw.target];
+        destination = textures[draw.destination];
         program = link(cornerAttribute);
         inputs = new Texture[draw.inputs.size()];
         texelSizes = new int[inputs.length];
@@ -27,33 +28,36 @@ final class Pass {
             texelSizes[unit] = location(input.sampler + "_texel");
             GLES20.glUniform1i(location(input.sampler), unit);
         }
-        targetSize = location("u_target_size");
+        destinationSize = location("u_target_size");
         orientation = location("u_orientation");
         transform = location("u_transform");
-        smoothing = location("u_smoothing");
+        parameterLocations = new int[parameters.size()];
+        for (int place = 0; place < parameterLocations.length; place++) {
+            parameterLocations[place] = location("u_" + parameters.get(place).name);
+        }
     }
 
-    /** Sizes its textures and checks its target. May change the active unit's texture. */
-    void prepare(Uniforms values) {
+    /** Sizes its textures and checks its destination. May change the active unit's texture. */
+    void prepare(Uniforms uniforms) {
         for (Texture input : inputs) {
             if (!input.isPlaceholder()) {
-                input.fit(values.frameWidth, values.frameHeight);
+                input.fit(uniforms.frameWidth, uniforms.frameHeight);
             }
         }
-        if (!target.isPlaceholder()) {
-            target.fit(values.frameWidth, values.frameHeight);
-            target.checkAsTarget(draw.name);
+        if (!destination.isPlaceholder()) {
+            destination.fit(uniforms.frameWidth, uniforms.frameHeight);
+            destination.checkAsDestination(draw.name);
         }
     }
 
     /** The caller has bound whatever the placeholders stand for. Leaves unit 0 active. */
-    void draw(Uniforms values) {
+    void draw(Uniforms uniforms, int[] parameterValues) {
         GLES20.glUseProgram(program);
-        if (!target.isPlaceholder()) {
-            int height = target.grid.layerHeight(values.frameHeight);
-            target.bindFramebuffer();
-            GLES20.glViewport(0, draw.layer * height, target.width(), height);
-            GLES20.glUniform2f(targetSize, target.width(), height);
+        if (!destination.isPlaceholder()) {
+            int height = destination.height() / destination.grid.layers();
+            destination.bindFramebuffer();
+            GLES20.glViewport(0, draw.layer * height, destination.width(), height);
+            GLES20.glUniform2f(destinationSize, destination.width(), height);
         }
         for (int unit = inputs.length - 1; unit >= 0; unit--) {
             Texture input = inputs[unit];
@@ -63,10 +67,14 @@ final class Pass {
                 GLES20.glUniform2f(texelSizes[unit], 1f / input.width(), 1f / input.height());
             }
         }
+        for (int place = 0; place < parameterLocations.length; place++) {
+            if (parameterLocations[place] >= 0) {
+                GLES20.glUniform1f(parameterLocations[place], parameterValues[place]);
+            }
+        }
         // GL ignores the location -1, which stands for a uniform that the program lacks.
-        GLES20.glUniform2f(orientation, values.quarterTurns, values.mirror ? 1 : 0);
-        GLES20.glUniform1f(smoothing, values.historyWeight);
-        GLES20.glUniformMatrix4fv(transform, 1, false, values.transform, 0);
+        GLES20.glUniform2f(orientation, uniforms.quarterTurns, uniforms.mirror ? 1 : 0);
+        GLES20.glUniformMatrix4fv(transform, 1, false, uniforms.transform, 0);
         GLES20.glDrawArrays(GLES20.GL_TRIANGLES, 0, 3);
     }
 

@@ -4,12 +4,14 @@ import android.opengl.GLES11Ext;
 import android.opengl.GLES20;
 import java.nio.Buffer;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** A pack's GL objects in one context. Work goes between {@link #enter} and {@link #leave}. */
 final class Pipeline {
+    static final String FRAME = "frame";
+
     final Device device;
+    final Parameters parameters;
     final Uniforms uniforms = new Uniforms();
     /** Holds a picture that came from the CPU. */
     final Texture source;
@@ -17,27 +19,31 @@ final class Pipeline {
 
     private final Pack pack;
     private final Texture[] textures;
-    private final Map<String, Pass[]> routines = new HashMap<>();
+    private final Map<String, Routine> routines = new HashMap<>();
     private final int[] appSampling = new int[Texture.SAMPLING.length];
     private final GlState state;
     private final Triangle triangle;
 
-    /** Links the frame's passes and tries their targets, so that a device fails at start-up. */
-    Pipeline(Pack pack) {
+    /** Prepares a frame, so that a device that cannot draw one fails at start-up. */
+    Pipeline(Pack pack, Parameters parameters) {
         this.pack = pack;
+        this.parameters = parameters;
+        for (Pack.Routine routine : pack.routines) {
+            routines.put(routine.name, new Routine(pack, routine.draws, parameters));
+        }
         textures = new Texture[pack.grids.size()];
         for (int i = 0; i < textures.length; i++) {
             textures[i] = new Texture(pack.grids.get(i));
         }
         source = texture("source");
-        result = texture("result");
+        result = output("result");
         device = new Device(pack);
         state = new GlState(device, pack.mostInputs());
         state.enter();
         triangle = new Triangle(device);
         try {
             resize(1, 1);
-            prepare("frame");
+            prepare(FRAME);
         } catch (FerncException error) {
             delete();
             throw error;
@@ -61,10 +67,12 @@ final class Pipeline {
         if (width == uniforms.frameWidth && height == uniforms.frameHeight) {
             return false;
         }
-        long needed = Math.max(width, height);
-        for (Pack.Grid grid : pack.grids) {
-            long gridHeight = (long) grid.layerHeight(height) * grid.layers;
-            needed = Math.max(needed, Math.max(grid.width(width), gridHeight));
+        int needed = Math.max(width, height);
+        // The sides for a larger frame could overflow.
+        if (needed <= device.maxSide) {
+            for (Pack.Grid grid : pack.grids) {
+                needed = Math.max(needed, Playback.longestSide(grid.layout, width, height));
+            }
         }
         if (needed > device.maxSide) {
             throw new FerncException("a frame of " + width + "x" + height + " needs textures of "
@@ -77,7 +85,16 @@ final class Pipeline {
     }
 
     void run(String routine) {
-        draw(prepare(routine));
+        if (routine.equals(FRAME)) {
+            parameters.beginFrame(uniforms.frameWidth, uniforms.frameHeight);
+        }
+        try {
+            prepare(routine).draw(uniforms);
+        } catch (FerncException error) {
+            // Nothing was drawn that the next frame could continue.
+            parameters.restart();
+            throw error;
+        }
     }
 
     void importBytes(String routine, int format, int width, int height, Buffer pixels) {
@@ -86,30 +103,31 @@ final class Pipeline {
     }
 
     /** Runs an import routine on a texture, which gets its own sampling back afterwards. */
-    void importFrom(String routine, int target, int texture) {
-        Pass[] passes = prepare(routine);
+    void importFrom(String routine, int type, int texture) {
+        Routine prepared = prepare(routine);
         // The state keeps no external binding, since only a device with the extension has one.
-        boolean isExternal = target == GLES11Ext.GL_TEXTURE_EXTERNAL_OES;
+        boolean isExternal = type == GLES11Ext.GL_TEXTURE_EXTERNAL_OES;
         int bound = isExternal ? device.integer(GLES11Ext.GL_TEXTURE_BINDING_EXTERNAL_OES) : 0;
-        GLES20.glBindTexture(target, texture);
+        GLES20.glBindTexture(type, texture);
         for (int i = 0; i < appSampling.length; i++) {
-            GLES20.glGetTexParameteriv(target, Texture.SAMPLING[i], appSampling, i);
+            GLES20.glGetTexParameteriv(type, Texture.SAMPLING[i], appSampling, i);
         }
-        Texture.setSampling(target, Texture.EXACT);
-        draw(passes);
-        Texture.setSampling(target, appSampling);
-        GLES20.glBindTexture(target, bound);
+        Texture.setSampling(type, Texture.EXACT);
+        prepared.draw(uniforms);
+        Texture.setSampling(type, appSampling);
+        GLES20.glBindTexture(type, bound);
     }
 
-    /** Draws the overlay over the app's viewport, filtered if the two differ in size. */
+    /** Draws the overlay, then shows it in the app's viewport, filtered if their sizes differ. */
     void present() {
-        Pass[] passes = prepare("present");
-        Texture overlay = texture("overlay");
+        run(pack.output("overlay").routine);
+        Routine prepared = prepare("present");
+        Texture overlay = output("overlay");
         boolean fits = state.appViewportIs(overlay.width(), overlay.height());
         overlay.bind();
         Texture.setSampling(GLES20.GL_TEXTURE_2D, fits ? Texture.EXACT : Texture.SMOOTH);
-        state.targetApp();
-        draw(passes);
+        state.drawToApp();
+        prepared.draw(uniforms);
     }
 
     Texture texture(String name) {
@@ -118,7 +136,11 @@ final class Pipeline {
                 return texture;
             }
         }
-        throw Pack.damaged("it has no texture \"" + name + "\"");
+        throw PackReader.damaged("it has no texture \"" + name + "\"");
+    }
+
+    Texture output(String name) {
+        return textures[pack.output(name).texture];
     }
 
     void restoreTables() {
@@ -128,12 +150,8 @@ final class Pipeline {
     }
 
     void delete() {
-        for (Pass[] passes : routines.values()) {
-            for (Pass pass : passes) {
-                if (pass != null) {
-                    pass.delete();
-                }
-            }
+        for (Routine routine : routines.values()) {
+            routine.delete();
         }
         for (Texture texture : textures) {
             texture.delete();
@@ -142,29 +160,12 @@ final class Pipeline {
         device.delete();
     }
 
-    /** Does all that can fail, before anything is drawn. */
-    private Pass[] prepare(String routine) {
-        List<Pack.Draw> draws = pack.routines.get(routine);
-        if (draws == null) {
-            throw Pack.damaged("it has no routine \"" + routine + "\"");
+    private Routine prepare(String name) {
+        Routine routine = routines.get(name);
+        if (routine == null) {
+            throw PackReader.damaged("it has no routine \"" + name + "\"");
         }
-        Pass[] passes = routines.get(routine);
-        if (passes == null) {
-            passes = new Pass[draws.size()];
-            routines.put(routine, passes);
-        }
-        for (int i = 0; i < passes.length; i++) {
-            if (passes[i] == null) {
-                passes[i] = new Pass(draws.get(i), textures, triangle.attribute);
-            }
-            passes[i].prepare(uniforms);
-        }
-        return passes;
-    }
-
-    private void draw(Pass[] passes) {
-        for (Pass pass : passes) {
-            pass.draw(uniforms);
-        }
+        routine.prepare(textures, triangle.attribute, uniforms);
+        return routine;
     }
 }

@@ -19,6 +19,8 @@ import java.util.List;
  */
 public class Player implements AutoCloseable {
     private final Pack pack;
+    private final Parameters parameters;
+    private final int smoothingParameter;
     private final Staging staging = new Staging();
     private Pipeline pipeline;
     private ByteBuffer readback = ByteBuffer.allocate(0);
@@ -28,7 +30,6 @@ public class Player implements AutoCloseable {
     private long firstFrame = 1;
     private boolean hasFrame;
     private boolean hasResult;
-    private boolean hasHistory;
     private boolean defersFrame;
     private boolean isReleased;
     private volatile boolean isPaused;
@@ -37,7 +38,9 @@ public class Player implements AutoCloseable {
     /** Throws {@link FerncException} if the pack is wrong or the device falls short. */
     public Player(byte[] packBytes) {
         pack = new Pack(packBytes);
-        pipeline = new Pipeline(pack);
+        parameters = new Parameters(pack);
+        smoothingParameter = pack.parameter("smoothing");
+        pipeline = new Pipeline(pack, parameters);
     }
 
     /** Opens a pack among the app's assets. */
@@ -165,7 +168,6 @@ public class Player implements AutoCloseable {
         }
         pipeline.enter();
         try {
-            pipeline.run("overlay");
             pipeline.present();
         } finally {
             pipeline.leave();
@@ -208,31 +210,28 @@ public class Player implements AutoCloseable {
     public final byte[] readLabels(byte[] into) {
         int pixels = resultPixels();
         checkRoom("an array", into.length, pixels);
-        byte[] rgba = read().array();
-        for (int i = 0; i < pixels; i++) {
-            into[i] = rgba[4 * i];
-        }
+        Playback.copyLabels(read().array(), pixels, into);
         return into;
     }
 
     /** Whether this device gives the goldens' exact bytes. Discards the last result. */
     public final boolean selfTest() {
-        beginTrial();
+        int[] ownValues = beginTrial();
         try {
             return Diagnostics.isExact(pipeline, pack.goldens);
         } finally {
-            pipeline.leave();
+            endTrial(ownValues);
         }
     }
 
     /** The median milliseconds of a frame whose input is on the GPU. Discards the last result. */
     public final double timeFrame(int width, int height) {
         checkSize(width, height);
-        beginTrial();
+        int[] ownValues = beginTrial();
         try {
             return Diagnostics.timeFrame(pipeline, pack.goldens.get(0), width, height);
         } finally {
-            pipeline.leave();
+            endTrial(ownValues);
         }
     }
 
@@ -248,7 +247,7 @@ public class Player implements AutoCloseable {
             // It stays paused if the new context falls short.
             isPaused = true;
             discardResult();
-            pipeline = new Pipeline(pack);
+            pipeline = new Pipeline(pack, parameters);
         }
         isPaused = false;
     }
@@ -266,6 +265,21 @@ public class Player implements AutoCloseable {
     @Override
     public final void close() {
         release();
+    }
+
+    /** The model's kind, as its file states it. */
+    final String kind() {
+        return pack.kind;
+    }
+
+    /** The pictures of its targets. Empty unless it finds targets. */
+    final List<Pack.View> views() {
+        return pack.views;
+    }
+
+    /** The shape of a keypoint's row, whose length is 0 unless it describes keypoints. */
+    final Pack.Descriptor descriptor() {
+        return pack.descriptor;
     }
 
     /** The number of the last frame processed, counted from 1. */
@@ -300,16 +314,16 @@ public class Player implements AutoCloseable {
         pipeline.enter();
         try {
             pipeline.run(routine);
-            hasResult |= routine.equals("frame");
+            hasResult |= routine.equals(Pipeline.FRAME);
         } finally {
             pipeline.leave();
         }
     }
 
-    /** Waits for a texture that a routine has drawn, in an array that the next call overwrites. */
+    /** Waits for an output that a routine has drawn, in an array that the next call overwrites. */
     final byte[] readTexture(String name) {
         checkFrame();
-        Texture texture = pipeline.texture(name);
+        Texture texture = pipeline.output(name);
         if (textureReadback.capacity() < texture.bytes()) {
             textureReadback = ByteBuffer.allocate(texture.bytes());
         }
@@ -333,18 +347,19 @@ public class Player implements AutoCloseable {
     private boolean beginFrame(int width, int height, int rotation, boolean mirror) {
         checkOpen();
         checkSize(width, height);
-        if (rotation < 0 || rotation > 270 || rotation % 90 != 0) {
+        int turns = Playback.quarterTurns(rotation);
+        if (turns < 0) {
             throw new IllegalArgumentException(
                     "found a rotation of " + rotation + ", expected 0, 90, 180 or 270");
         }
         if (isPaused) {
             return false;
         }
-        boolean isSideways = rotation % 180 != 0;
-        if (pipeline.resize(isSideways ? height : width, isSideways ? width : height)) {
+        int uprightWidth = Playback.turnedSide(width, height, turns);
+        if (pipeline.resize(uprightWidth, Playback.turnedSide(height, width, turns))) {
             discardResult();
         }
-        pipeline.uniforms.quarterTurns = rotation / 90;
+        pipeline.uniforms.quarterTurns = turns;
         pipeline.uniforms.mirror = mirror;
         pipeline.enter();
         return true;
@@ -353,37 +368,35 @@ public class Player implements AutoCloseable {
     private boolean finishFrame() {
         hasResult = false;
         if (!defersFrame) {
-            runFrame();
+            parameters.set(smoothingParameter, Playback.smoothingWeight(smoothing));
+            pipeline.run(Pipeline.FRAME);
+            hasResult = true;
         }
         hasFrame = true;
         lastFrame++;
         return true;
     }
 
-    private void runFrame() {
-        int weight = Math.min(Math.round(256 * smoothing), 255);
-        pipeline.run("frame");
-        if (weight > 0) {
-            pipeline.uniforms.historyWeight = hasHistory ? weight : 0;
-            pipeline.run("smooth");
-        }
-        hasHistory = weight > 0;
-        hasResult = true;
-    }
-
-    private void beginTrial() {
+    /** Enters the pipeline, and returns the app's own values of the parameters. */
+    private int[] beginTrial() {
         checkRunning();
         discardResult();
         pipeline.uniforms.quarterTurns = 0;
         pipeline.uniforms.mirror = false;
         pipeline.enter();
         pipeline.restoreTables();
+        return parameters.values.clone();
+    }
+
+    private void endTrial(int[] ownValues) {
+        parameters.setAll(ownValues);
+        pipeline.leave();
     }
 
     private void discardResult() {
         hasFrame = false;
         hasResult = false;
-        hasHistory = false;
+        parameters.restart();
         firstFrame = lastFrame + 1;
     }
 

@@ -22,7 +22,7 @@ final class Texture {
 
     private final int[] name = new int[1];
     private final int[] framebuffer = new int[1];
-    private boolean isCheckedTarget;
+    private boolean isAttached;
     private boolean isOverwritten;
     private int format;
     private int width;
@@ -32,16 +32,16 @@ final class Texture {
         this.grid = grid;
     }
 
-    /** Sets the sampling of whichever texture is bound to the target. */
-    static void setSampling(int target, int[] values) {
+    /** Sets the sampling of the bound texture of this type. */
+    static void setSampling(int type, int[] values) {
         for (int i = 0; i < SAMPLING.length; i++) {
-            GLES20.glTexParameteri(target, SAMPLING[i], values[i]);
+            GLES20.glTexParameteri(type, SAMPLING[i], values[i]);
         }
     }
 
     /** Whether it only stands for a picture or a framebuffer of the app's. */
     boolean isPlaceholder() {
-        return grid.layers == 0;
+        return grid.layers() == 0;
     }
 
     int name() {
@@ -66,8 +66,8 @@ final class Texture {
 
     /** Gives it the size that goes with this frame. May bind it. */
     void fit(int frameWidth, int frameHeight) {
-        int newWidth = grid.width(frameWidth);
-        int newHeight = grid.layerHeight(frameHeight) * grid.layers;
+        int newWidth = Playback.layerWidth(grid.layout, frameWidth, frameHeight);
+        int newHeight = Playback.wholeHeight(grid.layout, frameWidth, frameHeight);
         if (newWidth != width || newHeight != height) {
             Buffer texels = grid.texels.length == 0 ? null : ByteBuffer.wrap(grid.texels);
             store(GLES20.GL_RGBA, newWidth, newHeight, texels);
@@ -76,7 +76,9 @@ final class Texture {
 
     /** Replaces all of a table's texels, until {@link #restore}. Binds it. */
     void overwrite(ByteBuffer texels) {
-        store(GLES20.GL_RGBA, grid.padX, grid.padY * grid.layers, texels);
+        // A table's size does not depend on the frame's.
+        fit(1, 1);
+        store(GLES20.GL_RGBA, width, height, texels);
         isOverwritten = true;
     }
 
@@ -104,7 +106,7 @@ final class Texture {
         format = newFormat;
         width = newWidth;
         height = newHeight;
-        isCheckedTarget = false;
+        isAttached = false;
         GLES20.glTexImage2D(GLES20.GL_TEXTURE_2D, 0, format, width, height, 0, format,
                 GLES20.GL_UNSIGNED_BYTE, pixels);
     }
@@ -115,13 +117,14 @@ final class Texture {
 
     /** Reads what a pass has drawn to it. Binds its framebuffer. */
     void read(ByteBuffer into) {
+        PackReader.check(isAttached, "no draw writes an output");
         bindFramebuffer();
         GLES20.glReadPixels(0, 0, width, height, GLES20.GL_RGBA, GLES20.GL_UNSIGNED_BYTE, into);
     }
 
     /** Attaches new storage to its framebuffer, for the pass that an error will name. */
-    void checkAsTarget(String pass) {
-        if (isCheckedTarget) {
+    void checkAsDestination(String pass) {
+        if (isAttached) {
             return;
         }
         if (framebuffer[0] == 0) {
@@ -136,7 +139,7 @@ final class Texture {
                     + height + " RGBA texture: framebuffer status 0x"
                     + Integer.toHexString(status));
         }
-        isCheckedTarget = true;
+        isAttached = true;
     }
 
     void delete() {

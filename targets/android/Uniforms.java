@@ -6,6 +6,5 @@ final class Uniforms {
     int frameHeight;
     int quarterTurns;
     boolean mirror;
-    int historyWeight;
     final float[] transform = new float[16];
 }

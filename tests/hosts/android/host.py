@@ -21,11 +21,11 @@ def package_of(bundle):
 
 
 class AndroidHost:
-    target = "android"
+    platform = "android"
 
-    def __init__(self, platform, es_version="2.0"):
-        self.platform = platform
-        self.jvm = Jvm(platform, es_version)
+    def __init__(self, stand_ins, es_version="2.0"):
+        self.stand_ins = stand_ins
+        self.jvm = Jvm(stand_ins, es_version)
         self.gl = self.jvm["android.opengl.GLES30"]
         self.app = self.jvm["harness.App"]
         self.driver = self.jvm["harness.Driver"]
@@ -40,9 +40,9 @@ class AndroidHost:
         sources = [path for module in modules for path in sorted(module.rglob("*.java"))]
         sources += more_sources
         digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-        classes = self.platform / "apps" / digest
+        classes = self.stand_ins / "apps" / digest
         if not classes.exists():
-            javac(classes, sources, "--release", "8", "-encoding", "ascii", "-cp", self.platform)
+            javac(classes, sources, "--release", "8", "-encoding", "ascii", "-cp", self.stand_ins)
         folders = [classes, *(module / "src/main/assets" for module in modules)]
         self.phone.install(":".join(map(str, folders)))
         self.driver.newContext(1, 1)

@@ -245,10 +245,10 @@ def test_a_refused_shader_comes_with_its_pass_and_the_driver_s_log(host, road):
     assert host.driver.liveObjects() == 0
 
 
-@pytest.mark.parametrize("field", range(4), ids=["vertex", "fragment", "target", "layer"])
+@pytest.mark.parametrize("field", range(4), ids=["vertex", "fragment", "destination", "layer"])
 def test_a_pack_s_indices_are_checked(host, road, field):
     pack = pack_path(road, "android").read_bytes()
-    at = pack.index(b"remember\0") + 9 + 4 * field
+    at = pack.index(b"present\0", pack.index(b"present\0") + 1) + 8 + 4 * field
     spoilt = resealed(pack[:at] + struct.pack("<I", 99) + pack[at + 4 :])
     assert "damaged" in host.refusal(road, spoilt)
 
