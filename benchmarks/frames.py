@@ -1,7 +1,7 @@
 """A frame of each subject, at each size, on each back end and in the Java and C players.
 
-The players run on the same driver, behind stand-ins for their platforms. Their `timeFrame` fills
-the frame from a golden image, and stops at the result texture, so it leaves out a target's fit.
+The players run on the same driver, behind stand-ins for their platforms. Their `timeFrame` tiles
+a golden image over the frame, and stops at the result texture, so it leaves out a target's fit.
 """
 
 import os
@@ -17,9 +17,9 @@ from fernc_runtime.manifest import Size
 from fernc_runtime.playback import call_ms
 from tests.hosts.android.host import AndroidHost
 from tests.hosts.android.jvm import build_platform
+from tests.hosts.ios.toolchain import write_core
 
 _ROOT = Path(__file__).parents[1]
-_CORE = _ROOT / "targets/ios/Sources/FerncCore"
 # One more frame of a slow model at a large size would add minutes, and say nothing new.
 _PATIENCE_MS = 300
 
@@ -73,8 +73,9 @@ def _c_ms(program: Path, bundle: Bundle) -> Iterator[float]:
 
 
 def _built_c_player(folder: Path) -> Path:
-    sources = [Path(__file__).with_name("c_player.c"), *_CORE.glob("*.c")]
-    flags = ["-O2", f"-I{_CORE / 'include'}", f"-I{_ROOT / 'tests/hosts/ios'}"]
+    core = write_core(folder)
+    sources = [Path(__file__).with_name("c_player.c"), *core.glob("*.c")]
+    flags = ["-O2", f"-I{core / 'include'}", f"-I{_ROOT / 'tests/hosts/ios'}"]
     program = folder / "c_player"
     subprocess.run(["cc", *flags, *sources, "-lEGL", "-lGLESv2", "-o", program], check=True)
     return program

@@ -14,7 +14,11 @@ static void check_draw(const fernc_pack *pack, const pack_draw *draw) {
     check_text(draw->name);
     check_text(pack->shaders[draw->vertex]);
     check_text(pack->shaders[draw->fragment]);
-    assert(draw->target == pack->screen || draw->layer < pack->textures[draw->target].layers);
+    const pack_texture *destination = &pack->textures[draw->destination];
+    assert(draw->destination == pack->screen || (int)draw->layer < layers_of(destination));
+    for (uint32_t i = 0; i < draw->condition_count; i++) {
+        check_text(pack->parameters[draw->conditions[CONDITION_FIELDS * i]].name);
+    }
     assert(draw->input_count <= pack->most_inputs && pack->most_inputs <= PACK_MAX_INPUTS);
     for (uint32_t i = 0; i < draw->input_count; i++) {
         check_text(draw->inputs[i].sampler);
@@ -22,27 +26,54 @@ static void check_draw(const fernc_pack *pack, const pack_draw *draw) {
     }
 }
 
+static void check_model(const model_info *model) {
+    check_text(model->name);
+    check_text(model->kind);
+    for (uint32_t i = 0; i < model->class_count; i++) check_text(model->classes[i]);
+    for (uint32_t i = 0; i < model->view_count; i++) {
+        check_text(model->views[i].name);
+        check_text(model->classes[model->views[i].target]);
+    }
+}
+
+static void check_texture(const pack_texture *texture) {
+    check_text(texture->texels);
+    for (int side = 1; side <= PACK_MAX_SIDE; side *= PACK_MAX_SIDE) {
+        size_t width = layer_width(texture->layout, side, side);
+        size_t size = 4 * width * whole_height(texture->layout, side, side);
+        assert(size || !layers_of(texture));
+        assert(!texture->texels.length || texture->texels.length == size);
+    }
+}
+
+static void check_golden(const fernc_pack *pack, const pack_golden *golden) {
+    for (uint32_t i = 0; i < pack->parameter_count; i++) {
+        assert(golden->values[i] >= 0 && golden->values[i] <= pack->parameters[i].most);
+    }
+    assert(golden->frame_count > 0);
+    for (uint32_t i = 0; i < golden->frame_count; i++) {
+        const pack_frame *frame = &golden->frames[i];
+        assert(frame->image.length == (size_t)3 * frame->width * frame->height);
+    }
+}
+
 static void read_and_check(const uint8_t *bytes, size_t length) {
     fernc_pack pack;
     fernc_error error;
     if (!fernc_pack_read(&pack, bytes, length, &error)) return;
-    check_text(pack.name);
-    for (uint32_t i = 0; i < pack.class_count; i++) check_text(pack.classes[i]);
-    for (uint32_t i = 0; i < pack.texture_count; i++) {
-        const pack_texture *texture = &pack.textures[i];
-        size_t size = (size_t)4 * texture->pad[0] * texture->pad[1] * texture->layers;
-        check_text(texture->texels);
-        assert(!texture->texels.length || texture->texels.length == size);
-    }
+    check_model(&pack.model);
+    assert(pack.parameter_count <= PACK_MAX_PARAMETERS);
+    for (uint32_t i = 0; i < pack.texture_count; i++) check_texture(&pack.textures[i]);
     for (uint32_t i = 0; i < pack.routine_count; i++) {
         const pack_routine *routine = &pack.routines[i];
         assert(routine->first_draw + routine->draw_count <= pack.draw_count);
         for (uint32_t j = 0; j < routine->draw_count; j++) check_draw(&pack, &routine->draws[j]);
     }
-    for (uint32_t i = 0; i < pack.golden_count; i++) {
-        const pack_golden *golden = &pack.goldens[i];
-        assert(golden->image.length == (size_t)3 * golden->width * golden->height);
+    for (uint32_t i = 0; i < pack.output_count; i++) {
+        check_text(pack.textures[pack.outputs[i].texture].name);
+        check_text(pack.routines[pack.outputs[i].routine].name);
     }
+    for (uint32_t i = 0; i < pack.golden_count; i++) check_golden(&pack, &pack.goldens[i]);
     fernc_pack_free(&pack);
 }
 

@@ -1,21 +1,48 @@
 """A pack with a record of every kind and little else, so that most changes hit its structure."""
 
 import struct
+from types import SimpleNamespace
 
-from fernc.hosts.pack import MAGIC
+from fernc.hosts.pack import MAGIC, VERSION
 from tests.hosts.every_host import resealed
 
+_SOUND = {
+    "classes": 2,
+    "view_target": 1,
+    "texels": b"RGBA",
+    "fragment": 1,
+    "destination": 3,
+    "layer": 0,
+    "texture": 4,
+    "parameter": 0,
+    "output": 3,
+    "routine": 0,
+    "values": (1, 3),
+    "image": b"RGB",
+}
 
-def small_pack(fragment=1, target=3, layer=0, texture=4, texels=b"RGBA", image=b"RGB", classes=2):
+
+def small_pack(**changes):
+    """The changes replace fields of a sound pack."""
+    its = SimpleNamespace(**_SOUND | changes)
     body = [
-        _record(b"name", classes, b"a", b"b", 16, 64, 2, 1, 1, 5),
-        *(_record(name, 0, 0, 0, 0, 0, b"") for name in (b"source", b"chroma", b"screen")),
-        _record(b"result", 1, 1, 0, 0, 1, b"", b"table", 0, 0, 1, 1, 1, texels),
+        _record(b"name", b"kind", its.classes, b"a", b"b"),
+        _record(1, b"view", its.view_target, 9, 9),
+        _record(32, 1),  # the descriptor
+        _record(16, 64, 2, 1, 1),  # the requirements
+        _record(1, b"continues", 3),
+        _record(5),
+        *(_record(name, 0, 0, 0, 0, 0, 0, b"") for name in (b"source", b"chroma", b"screen")),
+        _record(b"result", 0, 1, 0, 1, 1, 0, b""),
+        _record(b"table", 1, 0, 1, 0, 1, 0, its.texels),
         _record(2, b"vertex", b"fragment"),
-        _record(1, b"frame", 1, b"draw", 0, fragment, target, layer, 1, b"sampler", texture),
-        _record(1, 1, 1, 0, image),
+        _record(1, b"frame", 1, b"draw", 0, its.fragment, its.destination, its.layer),
+        _record(1, b"sampler", its.texture),
+        _record(1, its.parameter, 0, 2),  # the draw's conditions
+        _record(1, its.output, its.routine),
+        _record(1, *its.values, 1, 1, 1, 0, its.image),
     ]
-    return resealed(MAGIC + _record(1, 0, 0) + b"".join(body))
+    return resealed(MAGIC + _record(VERSION, 0, 0) + b"".join(body))
 
 
 def _record(*fields):

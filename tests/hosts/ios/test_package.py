@@ -22,10 +22,10 @@ from tests.hosts.ios.toolchain import (
     includes,
     run,
     sources,
+    write_core,
 )
 from tests.models import random_fields
 
-CORE = ROOT / "targets/ios/Sources/FerncCore"
 ARM64_MACH_O = struct.pack("<II", 0xFEEDFACF, 0x0100000C)
 
 
@@ -122,8 +122,9 @@ def test_the_c_player_runs_alone_survives_a_lost_context_and_leaks_nothing(chain
 
 
 def build_fuzzer(folder):
-    reader = [CORE / "pack.c", CORE / "failure.c", HERE / "fuzz_pack.c"]
-    flags = ["-O1", "-fuse-ld=lld", "-fsanitize=fuzzer", f"-I{CORE}", f"-I{CORE / 'include'}"]
+    core = write_core(folder)
+    reader = [core / "pack.c", core / "failure.c", HERE / "fuzz_pack.c"]
+    flags = ["-O1", "-fuse-ld=lld", "-fsanitize=fuzzer", f"-I{core}", f"-I{core / 'include'}"]
     run("clang", *SANITIZED, *flags, *reader, "-o", folder / "fuzzer")
     return folder / "fuzzer"
 

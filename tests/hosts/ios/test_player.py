@@ -28,7 +28,7 @@ TINY = noise(6, 4)
 class Host:
     """One app with two packages in it. Models of one name differ only in the pack that it opens."""
 
-    target = "ios"
+    platform = "ios"
 
     def __init__(self, folders):
         self._folders = folders
@@ -168,11 +168,14 @@ def test_every_byte_of_a_table_survives_in_every_channel(host, empty_app):
     manifest = host.chain.manifest
     copy = Draw("copy", "copy.vert", "copy.frag", "result", {"u_source": "table"})
     manifest = msgspec.structs.replace(
-        manifest, tables={"table": Table("table", 256, 1)}, routines={"frame": [copy]}
+        manifest,
+        tables={"table": Table("table", 256, 1)},
+        routines={"frame": [copy]},
+        outputs={"result": "frame"},
     )
     files = {name: (host.chain.folder / name).read_bytes() for name in manifest.files}
     files["table"] = table.tobytes()
-    empty_app.open(host.chain, pack(manifest, files, host_routines(["rgb"], [])))
+    empty_app.open(host.chain, pack(manifest, files, host_routines("ios", [])))
     empty_app.process(noise(256, 1))
     assert_array_equal(empty_app.read()[0], table)
 
@@ -319,12 +322,18 @@ def test_counts_indices_and_sizes_in_a_pack_are_checked(host, empty_app):
     for change, words in [
         ({"classes": 2**32 - 1}, "list is too long"),
         ({"fragment": 2}, "index"),
-        ({"target": 5}, "index"),
-        ({"target": 0}, "index"),
-        ({"target": 4}, "writes to a table"),
+        ({"destination": 5}, "index"),
+        ({"destination": 0}, "index"),
+        ({"destination": 4}, "writes to a table"),
         ({"layer": 1}, "index"),
         ({"texture": 5}, "index"),
         ({"texels": b"RGB"}, "table has the wrong size"),
+        ({"view_target": 2}, "index"),
+        ({"parameter": 1}, "index"),
+        ({"output": 5}, "index"),
+        ({"routine": 1}, "index"),
+        ({"values": (1, 4)}, "number is out of range"),
+        ({"values": (2, 0, 0)}, "wrong parameters"),
         ({"image": b"RG"}, "golden has the wrong size"),
     ]:
         with refused(f"^pack: the pack is damaged: .*{words}"):
@@ -344,7 +353,7 @@ def test_the_self_test_notices_one_wrong_bit(app):
 
 @pytest.mark.parametrize("check", [["selfTest"], ["time", 9, 7]])
 def test_a_check_discards_the_result_and_the_history(host, app, check):
-    golden = host.chain.manifest.goldens[-1]
+    golden = host.chain.manifest.goldens[-1].frames[-1]
     size = check[1:] or (golden.width, golden.height)
     app.send("smoothing", 0.9)
     app.process(noise(*size))

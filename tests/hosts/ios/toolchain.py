@@ -2,8 +2,13 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
+
+from fernc.base.templates import render
+from fernc.hosts.printer import C, printed
+from fernc.portable import playback
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[2]
@@ -33,6 +38,17 @@ def sources(bundle, pattern):
 def includes(*bundles):
     """SwiftPM searches each target's include/, and no other folder."""
     return [f"-I{folder}" for bundle in bundles for folder in sources(bundle, "Sources/*/include")]
+
+
+def write_core(folder):
+    """The C player under its own names, for no model in particular."""
+    core = shutil.copytree(
+        ROOT / "targets/ios/Sources/FerncCore", folder / "core", dirs_exist_ok=True
+    )
+    values = {"model": {"notice": ""}, "prefix": "fernc", "printed": lambda _: printed(playback, C)}
+    header = render("hosts/ios/Sources/FerncCore/playback.h.jinja", **values)
+    (core / "playback.h").write_text(header)
+    return core
 
 
 def build_app(folder, bundles, *more):

@@ -5,11 +5,13 @@
 #include "failure.h"
 #include "player.h"
 
+const model_info *fernc_model_info(const fernc_player *player) { return &player->pack.model; }
+
 bool fernc_check_model(const fernc_player *player, fernc_text name, size_t class_count,
                        fernc_error *error) {
-    const fernc_pack *pack = &player->pack;
-    bool same = pack->class_count == class_count && pack->name.length == name.length &&
-                !memcmp(pack->name.text, name.text, name.length);
+    const model_info *model = &player->pack.model;
+    bool same = model->class_count == class_count && model->name.length == name.length &&
+                !memcmp(model->name.text, name.text, name.length);
     return same || FAIL(error, PACK, "the pack is of another model than this package");
 }
 
@@ -43,9 +45,8 @@ bool fernc_run_routine(fernc_player *player, const char *name, fernc_error *erro
 const uint8_t *fernc_read_texture(fernc_player *player, const char *name, size_t size,
                                   fernc_error *error) {
     if (!fernc_check_frame(player, error)) return NULL;
-    const pack_texture *plan = fernc_pack_texture(&player->pack, name);
-    const gl_texture *textures = player->renderer.textures;
-    const gl_texture *drawn = plan ? &textures[plan - player->pack.textures] : NULL;
+    const pack_output *output = fernc_pack_output(&player->pack, name);
+    const gl_texture *drawn = output ? &player->renderer.textures[output->texture] : NULL;
     if (!drawn || !drawn->framebuffer || 4 * pixels_in(drawn) < size) {
         fernc_report(error, FERNC_ERROR_PACK, "the pack draws no '%s' of %zu bytes", name, size);
         return NULL;

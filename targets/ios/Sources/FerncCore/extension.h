@@ -2,7 +2,9 @@
 #ifndef FERNC_EXTENSION_H
 #define FERNC_EXTENSION_H
 
-#include "fernc_player.h"
+#include "model_info.h"
+
+const model_info *fernc_model_info(const fernc_player *player);
 
 // Fails unless the pack has this name and this many classes.
 bool fernc_check_model(const fernc_player *player, fernc_text name, size_t class_count,
@@ -24,7 +26,7 @@ bool fernc_write_table(fernc_player *player, const char *name, const uint8_t *te
 
 bool fernc_run_routine(fernc_player *player, const char *name, fernc_error *error);
 
-// Waits for the GPU, and gives at least `size` bytes, which last until the player's next call.
+// Waits for the GPU, and gives at least `size` bytes of an output. They last until the next call.
 const uint8_t *fernc_read_texture(fernc_player *player, const char *name, size_t size,
                                   fernc_error *error);
 

@@ -6,7 +6,7 @@
 #include "failure.h"
 
 #define MAGIC "FERNPACK"
-enum { VERSION = 1, MAGIC_SIZE = 8, HEADER_SIZE = 20, NUMBER_SIZE = 4, ADLER_MODULUS = 65521 };
+enum { VERSION = 2, MAGIC_SIZE = 8, HEADER_SIZE = 20, NUMBER_SIZE = 4, ADLER_MODULUS = 65521 };
 
 // After its first fault a reader gives zeros and empty lists, so callers check once, at the end.
 typedef struct {
@@ -35,9 +35,9 @@ static uint32_t read_index(reader *in, uint32_t count) {
     return require(in, index < count, "an index is out of range") ? index : 0;
 }
 
-static uint32_t read_side(reader *in) {
-    uint32_t side = read_number(in);
-    return require(in, side <= PACK_MAX_SIDE, "a size is out of range") ? side : 0;
+static int32_t read_up_to(reader *in, int32_t most) {
+    uint32_t number = read_number(in);
+    return require(in, number <= (uint32_t)most, "a number is out of range") ? (int32_t)number : 0;
 }
 
 static fernc_text read_text(reader *in) {
@@ -69,37 +69,82 @@ static fernc_text *read_texts(reader *in, uint32_t *count) {
     return texts;
 }
 
+static void read_model(reader *in, model_info *model) {
+    model->name = read_text(in);
+    model->kind = read_text(in);
+    model->classes = read_texts(in, &model->class_count);
+    model->views = start_list(in, &model->view_count, sizeof *model->views);
+    for (uint32_t i = 0; i < model->view_count; i++) {
+        model->views[i].name = read_text(in);
+        model->views[i].target = (int32_t)read_index(in, model->class_count);
+        model->views[i].width = read_up_to(in, INT32_MAX);
+        model->views[i].height = read_up_to(in, INT32_MAX);
+    }
+    model->descriptor.length = read_up_to(in, PACK_MAX_SIDE);
+    model->descriptor.binary = read_up_to(in, 1);
+}
+
+static void read_needs(reader *in, pack_needs *needs) {
+    needs->float_bits = read_number(in);
+    needs->texture_size = read_number(in);
+    needs->texture_units = read_number(in);
+    needs->varyings = read_number(in);
+    needs->uniform_vectors = read_number(in);
+}
+
+static int find_parameter(const fernc_pack *pack, const char *name) {
+    for (uint32_t i = 0; i < pack->parameter_count; i++) {
+        if (!strcmp(pack->parameters[i].name.text, name)) return (int)i;
+    }
+    return NO_PARAMETER;
+}
+
+static void read_parameters(reader *in, fernc_pack *pack) {
+    pack->parameters = start_list(in, &pack->parameter_count, sizeof *pack->parameters);
+    require(in, pack->parameter_count <= PACK_MAX_PARAMETERS, "it has too many parameters");
+    for (uint32_t i = 0; i < pack->parameter_count; i++) {
+        pack->parameters[i].name = read_text(in);
+        pack->parameters[i].most = read_up_to(in, PACK_MAX_SIDE);
+    }
+    pack->continues = find_parameter(pack, "continues");
+    pack->smoothing = find_parameter(pack, "smoothing");
+}
+
 static void read_texture(reader *in, pack_texture *texture) {
     texture->name = read_text(in);
-    for (int axis = 0; axis < 2; axis++) texture->stride[axis] = read_side(in);
-    for (int axis = 0; axis < 2; axis++) texture->pad[axis] = read_side(in);
-    texture->layers = read_side(in);
+    for (int i = 0; i < LAYOUT_FIELDS; i++) texture->layout[i] = read_up_to(in, PACK_MAX_SIDE);
     texture->texels = read_text(in);
-    for (int axis = 0; axis < 2 && texture->layers; axis++) {
-        require(in, texture->stride[axis] || texture->pad[axis], "a texture has no size");
-    }
-    if (texture->texels.length) {
-        uint64_t size = (uint64_t)4 * texture->pad[0] * texture->pad[1] * texture->layers;
-        bool fixed = !texture->stride[0] && !texture->stride[1];
-        require(in, fixed && size == texture->texels.length, "a table has the wrong size");
-    }
+    size_t bytes = texture->texels.length;
+    require(in, bytes <= INT32_MAX && layout_is_sound(texture->layout, (int)bytes),
+            bytes ? "a table has the wrong size" : "a texture has no size");
 }
 
 static uint32_t find_texture(reader *in, const fernc_pack *pack, const char *name, bool stored) {
     const pack_texture *texture = fernc_pack_texture(pack, name);
-    bool found = texture && stored == (texture->layers > 0);
+    bool found = texture && stored == (layers_of(texture) > 0);
     return require(in, found, "a texture is missing") ? (uint32_t)(texture - pack->textures) : 0;
+}
+
+static void read_conditions(reader *in, const fernc_pack *pack, pack_draw *draw) {
+    draw->conditions = start_list(in, &draw->condition_count, sizeof(int32_t[CONDITION_FIELDS]));
+    for (uint32_t i = 0; i < draw->condition_count; i++) {
+        int32_t *condition = &draw->conditions[CONDITION_FIELDS * i];
+        condition[0] = (int32_t)read_index(in, pack->parameter_count);
+        condition[1] = read_up_to(in, PACK_MAX_SIDE);
+        condition[2] = read_up_to(in, PACK_MAX_SIDE);
+    }
 }
 
 static void read_draw(reader *in, fernc_pack *pack, pack_draw *draw) {
     draw->name = read_text(in);
     draw->vertex = read_index(in, pack->shader_count);
     draw->fragment = read_index(in, pack->shader_count);
-    draw->target = read_index(in, pack->texture_count);
+    draw->destination = read_index(in, pack->texture_count);
     if (in->fault) return;
-    const pack_texture *target = &pack->textures[draw->target];
-    require(in, !target->texels.length, "a draw writes to a table");
-    draw->layer = read_index(in, draw->target == pack->screen ? 1 : target->layers);
+    const pack_texture *destination = &pack->textures[draw->destination];
+    require(in, !destination->texels.length, "a draw writes to a table");
+    int layers = draw->destination == pack->screen ? 1 : layers_of(destination);
+    draw->layer = read_index(in, (uint32_t)layers);
     draw->inputs = start_list(in, &draw->input_count, sizeof *draw->inputs);
     require(in, draw->input_count <= PACK_MAX_INPUTS, "a draw has too many inputs");
     for (uint32_t i = 0; i < draw->input_count; i++) {
@@ -107,6 +152,7 @@ static void read_draw(reader *in, fernc_pack *pack, pack_draw *draw) {
         draw->inputs[i].texture = read_index(in, pack->texture_count);
     }
     if (draw->input_count > pack->most_inputs) pack->most_inputs = draw->input_count;
+    read_conditions(in, pack, draw);
 }
 
 static void read_routine(reader *in, fernc_pack *pack, pack_routine *routine) {
@@ -117,23 +163,30 @@ static void read_routine(reader *in, fernc_pack *pack, pack_routine *routine) {
     pack->draw_count += routine->draw_count;
 }
 
-static void read_golden(reader *in, pack_golden *golden) {
-    golden->width = read_side(in);
-    golden->height = read_side(in);
-    golden->result_checksum = read_number(in);
-    golden->image = read_text(in);
-    uint32_t size = 3 * golden->width * golden->height;
-    require(in, size && size == golden->image.length, "a golden has the wrong size");
+static void read_frame(reader *in, pack_frame *frame) {
+    frame->width = read_up_to(in, PACK_MAX_SIDE);
+    frame->height = read_up_to(in, PACK_MAX_SIDE);
+    frame->result_checksum = read_number(in);
+    frame->image = read_text(in);
+    size_t size = 3 * (size_t)frame->width * (size_t)frame->height;
+    require(in, size && size == frame->image.length, "a golden has the wrong size");
+}
+
+static void read_golden(reader *in, const fernc_pack *pack, pack_golden *golden) {
+    uint32_t count = read_number(in);
+    if (!require(in, count == pack->parameter_count, "a golden has the wrong parameters")) return;
+    for (uint32_t i = 0; i < count; i++) {
+        golden->values[i] = read_up_to(in, pack->parameters[i].most);
+    }
+    golden->frames = start_list(in, &golden->frame_count, sizeof *golden->frames);
+    for (uint32_t i = 0; i < golden->frame_count; i++) read_frame(in, &golden->frames[i]);
+    require(in, golden->frame_count > 0, "a golden has no frames");
 }
 
 static void read_body(reader *in, fernc_pack *pack) {
-    pack->name = read_text(in);
-    pack->classes = read_texts(in, &pack->class_count);
-    pack->needs.float_bits = read_number(in);
-    pack->needs.texture_size = read_number(in);
-    pack->needs.texture_units = read_number(in);
-    pack->needs.varyings = read_number(in);
-    pack->needs.uniform_vectors = read_number(in);
+    read_model(in, &pack->model);
+    read_needs(in, &pack->needs);
+    read_parameters(in, pack);
     pack->textures = start_list(in, &pack->texture_count, sizeof *pack->textures);
     for (uint32_t i = 0; i < pack->texture_count; i++) read_texture(in, &pack->textures[i]);
     pack->source = find_texture(in, pack, "source", false);
@@ -143,8 +196,13 @@ static void read_body(reader *in, fernc_pack *pack) {
     pack->shaders = read_texts(in, &pack->shader_count);
     pack->routines = start_list(in, &pack->routine_count, sizeof *pack->routines);
     for (uint32_t i = 0; i < pack->routine_count; i++) read_routine(in, pack, &pack->routines[i]);
+    pack->outputs = start_list(in, &pack->output_count, sizeof *pack->outputs);
+    for (uint32_t i = 0; i < pack->output_count; i++) {
+        pack->outputs[i].texture = read_index(in, pack->texture_count);
+        pack->outputs[i].routine = read_index(in, pack->routine_count);
+    }
     pack->goldens = start_list(in, &pack->golden_count, sizeof *pack->goldens);
-    for (uint32_t i = 0; i < pack->golden_count; i++) read_golden(in, &pack->goldens[i]);
+    for (uint32_t i = 0; i < pack->golden_count; i++) read_golden(in, pack, &pack->goldens[i]);
     require(in, pack->golden_count > 0, "it has no golden");
     require(in, in->left == 0, "bytes follow its end");
 }
@@ -160,8 +218,10 @@ static bool check_header(const uint8_t *bytes, size_t length, fernc_error *error
     unsigned long version = read_number(&in);
     size_t expected = read_number(&in), found = length - HEADER_SIZE;
     if (version != VERSION) {
-        return FAIL(error, PACK, "the pack is of version %lu, and this player reads version %d",
-                    version, VERSION);
+        return FAIL(error, PACK, "the pack has version %lu, and this player reads version %d; %s",
+                    version, VERSION,
+                    version < VERSION ? "`fernc compile` takes the old bundle and brings it forward"
+                                      : "use the player that came with it");
     }
     if (found != expected) {
         return FAIL(error, PACK, "the pack is %s: its body has %zu bytes, expected %zu",
@@ -191,14 +251,21 @@ bool fernc_pack_read(fernc_pack *pack, const void *bytes, size_t length, fernc_e
 void fernc_pack_free(fernc_pack *pack) {
     for (uint32_t i = 0; i < pack->routine_count; i++) {
         pack_routine *routine = &pack->routines[i];
-        for (uint32_t j = 0; j < routine->draw_count; j++) free(routine->draws[j].inputs);
+        for (uint32_t j = 0; j < routine->draw_count; j++) {
+            free(routine->draws[j].inputs);
+            free(routine->draws[j].conditions);
+        }
         free(routine->draws);
     }
-    free(pack->routines);
+    for (uint32_t i = 0; i < pack->golden_count; i++) free(pack->goldens[i].frames);
     free(pack->goldens);
+    free(pack->outputs);
+    free(pack->routines);
     free(pack->shaders);
     free(pack->textures);
-    free(pack->classes);
+    free(pack->parameters);
+    free(pack->model.views);
+    free(pack->model.classes);
     free(pack->body);
     memset(pack, 0, sizeof *pack);
 }
@@ -213,6 +280,14 @@ const pack_routine *fernc_pack_routine(const fernc_pack *pack, const char *name)
 const pack_texture *fernc_pack_texture(const fernc_pack *pack, const char *name) {
     for (uint32_t i = 0; i < pack->texture_count; i++) {
         if (!strcmp(pack->textures[i].name.text, name)) return &pack->textures[i];
+    }
+    return NULL;
+}
+
+const pack_output *fernc_pack_output(const fernc_pack *pack, const char *name) {
+    for (uint32_t i = 0; i < pack->output_count; i++) {
+        const pack_output *output = &pack->outputs[i];
+        if (!strcmp(pack->textures[output->texture].name.text, name)) return output;
     }
     return NULL;
 }

@@ -22,16 +22,16 @@ static const char *const NV12_ROUTINES[2][2] = {
     {"import_nv12_709_video", "import_nv12_709_full"},
 };
 
-static bool check_running(const fernc_player *player, fernc_error *error) {
+bool fernc_check_running(const fernc_player *player, fernc_error *error) {
     return !player->paused || FAIL(error, PAUSED, "the player is paused");
 }
 
 bool fernc_check_frame(const fernc_player *player, fernc_error *error) {
-    if (!check_running(player, error)) return false;
+    if (!fernc_check_running(player, error)) return false;
     return player->has_result || FAIL(error, NO_RESULT, "no result yet: process a frame first");
 }
 
-static bool reserve_scratch(fernc_player *player, size_t size, fernc_error *error) {
+bool fernc_reserve_scratch(fernc_player *player, size_t size, fernc_error *error) {
     if (player->scratch && size <= player->scratch_size) return true;
     free(player->scratch);
     player->scratch = malloc(size);
@@ -80,7 +80,7 @@ void fernc_pause(fernc_player *player) {
 bool fernc_resume(fernc_player *player, bool context_lost, fernc_error *error) {
     if (context_lost || player->lost) {
         player->upload = (gl_texture){0};
-        player->has_result = player->has_history = false;
+        discard_result(player);
         fernc_renderer_forget(&player->renderer);
         player->lost = !fernc_renderer_start(&player->renderer, "frame", error);
     }
@@ -90,12 +90,13 @@ bool fernc_resume(fernc_player *player, bool context_lost, fernc_error *error) {
 
 // Properties
 
-fernc_text fernc_name(const fernc_player *player) { return player->pack.name; }
+fernc_text fernc_name(const fernc_player *player) { return player->pack.model.name; }
 
-size_t fernc_class_count(const fernc_player *player) { return player->pack.class_count; }
+size_t fernc_class_count(const fernc_player *player) { return player->pack.model.class_count; }
 
 fernc_text fernc_class_name(const fernc_player *player, size_t index) {
-    return index < player->pack.class_count ? player->pack.classes[index] : (fernc_text){"", 0};
+    const model_info *model = &player->pack.model;
+    return index < model->class_count ? model->classes[index] : (fernc_text){"", 0};
 }
 
 void fernc_set_smoothing(fernc_player *player, double smoothing) {
@@ -126,41 +127,40 @@ int fernc_result_height(const fernc_player *player) {
 
 // Frames
 
-// Checks a picture's size and orientation, and sizes the frame for it.
-static bool start_frame(fernc_player *player, int width, int height, int rotation, bool mirror,
-                        fernc_error *error) {
-    if (!check_running(player, error)) return false;
-    if (rotation < 0 || rotation > 270 || rotation % 90) {
+bool fernc_start_frame(fernc_player *player, int width, int height, int rotation, bool mirror,
+                       fernc_error *error) {
+    if (!fernc_check_running(player, error)) return false;
+    int turns = quarter_turns(rotation);
+    if (turns < 0) {
         return FAIL(error, ARGUMENT, "found a rotation of %d, expected 0, 90, 180 or 270",
                     rotation);
     }
     gl_renderer *renderer = &player->renderer;
-    int turns = rotation / 90;
-    int across = turns % 2 ? height : width, down = turns % 2 ? width : height;
+    int across = turned_side(width, height, turns), down = turned_side(height, width, turns);
     bool resized = across != renderer->frame[0] || down != renderer->frame[1];
     if (!fernc_renderer_resize(renderer, across, down, error)) return false;
-    if (resized) player->has_result = player->has_history = false;
+    if (resized) discard_result(player);
     renderer->orientation[0] = (GLfloat)turns;
     renderer->orientation[1] = mirror;
     return true;
 }
 
-// A golden's frame is never smoothed, and always runs in full.
-static bool run_frame(fernc_player *player, const char *routine, bool golden, fernc_error *error) {
+// A trial always runs in full, and takes nothing from the app's settings.
+static bool run_frame(fernc_player *player, const char *routine, bool trial, fernc_error *error) {
     gl_renderer *renderer = &player->renderer;
-    bool deferred = player->defers_frame && !golden;
-    int weight = golden || deferred ? 0 : (int)(256 * player->smoothing + 0.5);
-    renderer->smoothing = player->has_history ? (GLfloat)(weight < 255 ? weight : 255) : 0;
+    if (!trial) {
+        set_parameter(renderer->parameters.values, renderer->parameters.last_frame,
+                      player->pack.smoothing, smoothing_weight(player->smoothing));
+    }
+    bool deferred = player->defers_frame && !trial;
     bool done = fernc_renderer_run(renderer, routine, error) &&
-                (deferred || fernc_renderer_run(renderer, "frame", error)) &&
-                (!weight || fernc_renderer_run(renderer, "smooth", error));
+                (deferred || fernc_renderer_run(renderer, "frame", error));
     if (done && !result(player)->framebuffer) {
         done = FAIL(error, PACK, "the pack is damaged: no draw writes the result");
     }
     player->last_frame++;
     if (!player->has_result) player->first_frame = player->last_frame;
     player->has_result = done;
-    player->has_history = done && weight;
     return done;
 }
 
@@ -187,7 +187,7 @@ static bool upload(fernc_player *player, const fernc_bytes *bytes, fernc_error *
     int width = bytes->width, height = bytes->height;
     size_t row = (size_t)width * FORMATS[bytes->format].pixel_size;
     if (bytes->stride != row) {
-        if (!reserve_scratch(player, row * (size_t)height, error)) return false;
+        if (!fernc_reserve_scratch(player, row * (size_t)height, error)) return false;
         for (size_t y = 0; y < (size_t)height; y++) {
             memcpy(player->scratch + y * row, pixels + y * bytes->stride, row);
         }
@@ -211,7 +211,8 @@ static bool upload(fernc_player *player, const fernc_bytes *bytes, fernc_error *
 bool fernc_process_bytes(fernc_player *player, const fernc_bytes *bytes, int rotation, bool mirror,
                          fernc_error *error) {
     if (!check_bytes(bytes, error)) return false;
-    if (!start_frame(player, bytes->width, bytes->height, rotation, mirror, error)) return false;
+    int width = bytes->width, height = bytes->height;
+    if (!fernc_start_frame(player, width, height, rotation, mirror, error)) return false;
     fernc_renderer_begin(&player->renderer);
     bool done = upload(player, bytes, error) &&
                 run_frame(player, FORMATS[bytes->format].routine, false, error);
@@ -224,12 +225,13 @@ static bool process_planes(fernc_player *player, const gl_texture *planes, int c
                            const char *routine, int rotation, bool mirror, fernc_error *error) {
     const uint32_t places[] = {player->pack.source, player->pack.chroma};
     GLint sampling[2][SAMPLING_COUNT];
-    if (!check_running(player, error)) return false;
+    if (!fernc_check_running(player, error)) return false;
     for (int i = 0; i < count; i++) {
         if (glIsTexture(planes[i].name)) continue;
         return FAIL(error, ARGUMENT, "%u is not a texture of this context", planes[i].name);
     }
-    if (!start_frame(player, planes->width, planes->height, rotation, mirror, error)) return false;
+    int width = planes->width, height = planes->height;
+    if (!fernc_start_frame(player, width, height, rotation, mirror, error)) return false;
     fernc_renderer_begin(&player->renderer);
     for (int i = 0; i < count; i++) {
         fernc_sampling_take(planes[i].name, sampling[i]);
@@ -259,12 +261,10 @@ bool fernc_process_nv12(fernc_player *player, const fernc_nv12 *nv12, int rotati
     return process_planes(player, planes, 2, routine, rotation, mirror, error);
 }
 
-bool fernc_run_golden(fernc_player *player, const pack_golden *golden, int width, int height,
-                      fernc_error *error) {
-    const fernc_bytes bytes = {golden->image.text, golden->image.length, FERNC_RGB,
-                               (int)golden->width, (int)golden->height, 3 * (size_t)golden->width};
-    if (!start_frame(player, width, height, 0, false, error)) return false;
-    fernc_renderer_reset_tables(&player->renderer);
+bool fernc_run_trial_frame(fernc_player *player, const uint8_t *rgb, fernc_error *error) {
+    int width = player->renderer.frame[0], height = player->renderer.frame[1];
+    size_t row = 3 * (size_t)width;
+    const fernc_bytes bytes = {rgb, row * (size_t)height, FERNC_RGB, width, height, row};
     fernc_renderer_begin(&player->renderer);
     bool done = upload(player, &bytes, error) && run_frame(player, "import_rgb", true, error);
     fernc_renderer_end(&player->renderer);
@@ -286,7 +286,7 @@ static void read_pixels(fernc_player *player, const gl_texture *texture, uint8_t
 }
 
 bool fernc_read_to_scratch(fernc_player *player, const gl_texture *texture, fernc_error *error) {
-    if (!reserve_scratch(player, 4 * pixels_in(texture), error)) return false;
+    if (!fernc_reserve_scratch(player, 4 * pixels_in(texture), error)) return false;
     read_pixels(player, texture, player->scratch);
     return true;
 }
@@ -303,14 +303,17 @@ bool fernc_read_labels(fernc_player *player, uint8_t *labels, size_t capacity, f
     size_t count = pixels_in(result(player));
     if (!check_capacity(capacity, count, error)) return false;
     if (!fernc_read_to_scratch(player, result(player), error)) return false;
-    for (size_t i = 0; i < count; i++) labels[i] = player->scratch[4 * i];
+    copy_labels(player->scratch, (int)count, labels);
     return true;
 }
 
 bool fernc_draw_overlay(fernc_player *player, fernc_error *error) {
     if (!fernc_check_frame(player, error)) return false;
+    const pack_output *overlay = fernc_pack_output(&player->pack, "overlay");
+    if (!overlay) return FAIL(error, PACK, "the pack has no output 'overlay'");
+    const char *routine = player->pack.routines[overlay->routine].name.text;
     fernc_renderer_begin(&player->renderer);
-    bool done = fernc_renderer_run(&player->renderer, "overlay", error) &&
+    bool done = fernc_renderer_run(&player->renderer, routine, error) &&
                 fernc_renderer_run(&player->renderer, "present", error);
     fernc_renderer_end(&player->renderer);
     return done;

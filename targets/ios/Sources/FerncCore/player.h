@@ -14,7 +14,7 @@ struct fernc_player {
     size_t scratch_size;
     double smoothing;
     uint64_t first_frame, last_frame;
-    bool paused, lost, has_result, has_history, defers_frame;
+    bool paused, lost, has_result, defers_frame;
 };
 
 static inline const gl_texture *result(const fernc_player *player) {
@@ -25,10 +25,23 @@ static inline size_t pixels_in(const gl_texture *texture) {
     return (size_t)texture->width * (size_t)texture->height;
 }
 
-// Runs a frame of a golden's image, stretched to a size, with the tables as packed.
-bool fernc_run_golden(fernc_player *player, const pack_golden *golden, int width, int height,
-                      fernc_error *error);
+// The next frame then starts afresh.
+static inline void discard_result(fernc_player *player) {
+    player->has_result = false;
+    restart_frames(player->renderer.parameters.last_frame);
+}
 
+// Fails while paused.
+bool fernc_check_running(const fernc_player *player, fernc_error *error);
+
+// Checks a picture's size and orientation, and sizes the frame for it.
+bool fernc_start_frame(fernc_player *player, int width, int height, int rotation, bool mirror,
+                       fernc_error *error);
+
+// Runs the started frame in full on RGB bytes, with the parameters as they are.
+bool fernc_run_trial_frame(fernc_player *player, const uint8_t *rgb, fernc_error *error);
+
+bool fernc_reserve_scratch(fernc_player *player, size_t size, fernc_error *error);
 bool fernc_read_to_scratch(fernc_player *player, const gl_texture *texture, fernc_error *error);
 
 #endif

@@ -10,10 +10,9 @@ enum { LOG_SIZE = 768, UNIFORM_NAME_SIZE = 256 };
 
 static const GLfloat TRIANGLE[] = {-1, -1, 3, -1, -1, 3};
 
-// Of one layer. Sides are at most PACK_MAX_SIDE, so all the layers together fit an int.
-static int side(const pack_texture *texture, const int frame[2], int axis) {
-    int stride = (int)texture->stride[axis];
-    return (stride ? (frame[axis] + stride - 1) / stride : 0) + (int)texture->pad[axis];
+static bool is_made(const gl_renderer *renderer, const pack_draw *draw) {
+    const int32_t *values = renderer->parameters.values;
+    return conditions_hold(draw->conditions, (int)draw->condition_count, values);
 }
 
 static bool attach(gl_texture *texture, const pack_draw *draw, fernc_error *error) {
@@ -34,9 +33,9 @@ static bool attach(gl_texture *texture, const pack_draw *draw, fernc_error *erro
 static void allocate(gl_renderer *renderer, uint32_t index) {
     const pack_texture *plan = &renderer->pack->textures[index];
     gl_texture *texture = &renderer->textures[index];
-    int width = side(plan, renderer->frame, 0);
-    int height = side(plan, renderer->frame, 1) * (int)plan->layers;
-    if (!plan->layers || (width == texture->width && height == texture->height)) return;
+    int width = layer_width(plan->layout, renderer->frame[0], renderer->frame[1]);
+    int height = whole_height(plan->layout, renderer->frame[0], renderer->frame[1]);
+    if (!layers_of(plan) || (width == texture->width && height == texture->height)) return;
     if (!texture->name) glGenTextures(1, &texture->name);
     fernc_sampling_take(texture->name, NULL);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
@@ -57,16 +56,22 @@ static bool add_shader(GLuint program, GLenum stage, const char *source, char lo
     return compiled;
 }
 
-static void find_uniforms(gl_program *program, const pack_draw *draw) {
-    program->target_size = glGetUniformLocation(program->name, "u_target_size");
+static GLint find_uniform(const gl_program *program, const char *start, const char *end) {
+    char name[UNIFORM_NAME_SIZE];
+    snprintf(name, sizeof name, "%s%s", start, end);
+    return glGetUniformLocation(program->name, name);
+}
+
+static void find_uniforms(gl_program *program, const fernc_pack *pack, const pack_draw *draw) {
+    program->destination_size = glGetUniformLocation(program->name, "u_target_size");
     program->orientation = glGetUniformLocation(program->name, "u_orientation");
-    program->smoothing = glGetUniformLocation(program->name, "u_smoothing");
+    for (uint32_t i = 0; i < pack->parameter_count; i++) {
+        program->parameters[i] = find_uniform(program, "u_", pack->parameters[i].name.text);
+    }
     glUseProgram(program->name);
     for (uint32_t unit = 0; unit < draw->input_count; unit++) {
         const char *sampler = draw->inputs[unit].sampler.text;
-        char texel[UNIFORM_NAME_SIZE];
-        snprintf(texel, sizeof texel, "%s_texel", sampler);
-        program->texels[unit] = glGetUniformLocation(program->name, texel);
+        program->texels[unit] = find_uniform(program, sampler, "_texel");
         glUniform1i(glGetUniformLocation(program->name, sampler), (GLint)unit);
     }
 }
@@ -88,11 +93,11 @@ static bool link_program(gl_program *program, const fernc_pack *pack, const pack
         return FAIL(error, DEVICE, "the driver refuses pass '%s':\n%s", draw->name.text, log);
     }
     program->name = name;
-    find_uniforms(program, draw);
+    find_uniforms(program, pack, draw);
     return true;
 }
 
-// Makes whatever the routine's draws still lack.
+// Makes whatever the routine's draws still lack. One whose conditions do not hold gets nothing.
 static const pack_routine *prepare(gl_renderer *renderer, const char *name, fernc_error *error) {
     const fernc_pack *pack = renderer->pack;
     const pack_routine *routine = fernc_pack_routine(pack, name);
@@ -102,15 +107,16 @@ static const pack_routine *prepare(gl_renderer *renderer, const char *name, fern
     }
     for (uint32_t i = 0; i < routine->draw_count; i++) {
         const pack_draw *draw = &routine->draws[i];
+        if (!is_made(renderer, draw)) continue;
         gl_program *program = &renderer->programs[routine->first_draw + i];
         if (!program->name && !link_program(program, pack, draw, error)) return NULL;
         for (uint32_t j = 0; j < draw->input_count; j++) {
             allocate(renderer, draw->inputs[j].texture);
         }
-        if (draw->target == pack->screen) continue;
-        allocate(renderer, draw->target);
-        gl_texture *target = &renderer->textures[draw->target];
-        if (!target->framebuffer && !attach(target, draw, error)) return NULL;
+        if (draw->destination == pack->screen) continue;
+        allocate(renderer, draw->destination);
+        gl_texture *destination = &renderer->textures[draw->destination];
+        if (!destination->framebuffer && !attach(destination, draw, error)) return NULL;
     }
     return routine;
 }
@@ -124,19 +130,23 @@ static void filter_for(const GLint *viewport, const gl_texture *picture) {
 
 static void issue(const gl_renderer *renderer, const pack_draw *draw, const gl_program *program) {
     glUseProgram(program->name);
-    if (draw->target == renderer->pack->screen) {
+    if (draw->destination == renderer->pack->screen) {
         const GLint *viewport = renderer->app.viewport;
         glBindFramebuffer(GL_FRAMEBUFFER, renderer->app.framebuffer);
         glViewport(viewport[0], viewport[1], viewport[2], viewport[3]);
     } else {
-        const pack_texture *plan = &renderer->pack->textures[draw->target];
-        int width = side(plan, renderer->frame, 0), height = side(plan, renderer->frame, 1);
-        glBindFramebuffer(GL_FRAMEBUFFER, renderer->textures[draw->target].framebuffer);
+        const gl_texture *destination = &renderer->textures[draw->destination];
+        int width = destination->width;
+        int height = destination->height / layers_of(&renderer->pack->textures[draw->destination]);
+        glBindFramebuffer(GL_FRAMEBUFFER, destination->framebuffer);
         glViewport(0, (int)draw->layer * height, width, height);
-        glUniform2f(program->target_size, (GLfloat)width, (GLfloat)height);
+        glUniform2f(program->destination_size, (GLfloat)width, (GLfloat)height);
     }
     glUniform2fv(program->orientation, 1, renderer->orientation);
-    glUniform1f(program->smoothing, renderer->smoothing);
+    for (uint32_t i = 0; i < renderer->pack->parameter_count; i++) {
+        if (program->parameters[i] < 0) continue;
+        glUniform1f(program->parameters[i], (GLfloat)renderer->parameters.values[i]);
+    }
     for (uint32_t unit = 0; unit < draw->input_count; unit++) {
         const gl_texture *input = &renderer->textures[draw->inputs[unit].texture];
         glActiveTexture(GL_TEXTURE0 + unit);
@@ -144,7 +154,7 @@ static void issue(const gl_renderer *renderer, const pack_draw *draw, const gl_p
         if (!input->width) continue;
         glUniform2f(program->texels[unit], 1 / (GLfloat)input->width, 1 / (GLfloat)input->height);
     }
-    if (draw->target == renderer->pack->screen && draw->input_count == 1) {
+    if (draw->destination == renderer->pack->screen && draw->input_count == 1) {
         filter_for(renderer->app.viewport, &renderer->textures[draw->inputs[0].texture]);
     }
     glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -186,7 +196,7 @@ void fernc_renderer_delete_objects(gl_renderer *renderer) {
     const fernc_pack *pack = renderer->pack;
     for (uint32_t i = 0; i < pack->draw_count; i++) glDeleteProgram(renderer->programs[i].name);
     for (uint32_t i = 0; i < pack->texture_count; i++) {
-        if (!pack->textures[i].layers) continue;
+        if (!layers_of(&pack->textures[i])) continue;
         glDeleteFramebuffers(1, &renderer->textures[i].framebuffer);
         glDeleteTextures(1, &renderer->textures[i].name);
     }
@@ -200,19 +210,18 @@ bool fernc_renderer_resize(gl_renderer *renderer, int width, int height, fernc_e
         return FAIL(error, ARGUMENT, "found a frame of %dx%d, expected 1 to %d a side", width,
                     height, PACK_MAX_SIDE);
     }
-    int frame[2] = {width, height}, needed = 0;
+    int needed = 0;
     for (uint32_t i = 0; i < renderer->pack->texture_count; i++) {
-        const pack_texture *plan = &renderer->pack->textures[i];
-        int across = side(plan, frame, 0), down = side(plan, frame, 1) * (int)plan->layers;
-        if (across > needed) needed = across;
-        if (down > needed) needed = down;
+        int side = longest_side(renderer->pack->textures[i].layout, width, height);
+        if (side > needed) needed = side;
     }
     if (needed > renderer->device.largest_side) {
         return FAIL(error, DEVICE,
                     "a frame of %dx%d needs textures of %d pixels a side, and the device allows %d",
                     width, height, needed, renderer->device.largest_side);
     }
-    memcpy(renderer->frame, frame, sizeof frame);
+    renderer->frame[0] = width;
+    renderer->frame[1] = height;
     return true;
 }
 
@@ -234,9 +243,18 @@ void fernc_renderer_begin(gl_renderer *renderer) {
 }
 
 bool fernc_renderer_run(gl_renderer *renderer, const char *name, fernc_error *error) {
+    parameter_state *parameters = &renderer->parameters;
+    if (!strcmp(name, "frame")) {
+        begin_frame(parameters->values, parameters->last_frame, renderer->pack->continues,
+                    renderer->frame[0], renderer->frame[1]);
+    }
     const pack_routine *routine = prepare(renderer, name, error);
-    if (!routine) return false;
+    if (!routine) {
+        restart_frames(parameters->last_frame);  // nothing was drawn that a frame could continue
+        return false;
+    }
     for (uint32_t i = 0; i < routine->draw_count; i++) {
+        if (!is_made(renderer, &routine->draws[i])) continue;
         issue(renderer, &routine->draws[i], &renderer->programs[routine->first_draw + i]);
     }
     return true;

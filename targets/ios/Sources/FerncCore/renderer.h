@@ -13,8 +13,14 @@ typedef struct {
 
 typedef struct {
     GLuint name;
-    GLint target_size, orientation, smoothing, texels[PACK_MAX_INPUTS];  // uniform locations
+    // The locations of its uniforms.
+    GLint destination_size, orientation, texels[PACK_MAX_INPUTS], parameters[PACK_MAX_PARAMETERS];
 } gl_program;
+
+// The parameters' values, and the frame that the next may continue, as playback.h takes them.
+typedef struct {
+    int32_t values[PACK_MAX_PARAMETERS], last_frame[LAST_FRAME_FIELDS];
+} parameter_state;
 
 typedef struct {
     const fernc_pack *pack;
@@ -24,7 +30,8 @@ typedef struct {
     gl_texture *textures;  // one for each of the pack's; those without layers are only borrowed
     gl_program *programs;  // one for each draw
     int frame[2];
-    GLfloat orientation[2], smoothing;
+    GLfloat orientation[2];
+    parameter_state parameters;
     bool tables_changed;
 } gl_renderer;
 
@@ -43,7 +50,8 @@ bool fernc_renderer_resize(gl_renderer *renderer, int width, int height, fernc_e
 // From their next use, the tables are as packed.
 void fernc_renderer_reset_tables(gl_renderer *renderer);
 
-// `run` and `write` go between `begin` and `end`, which keep the app's state.
+// `run` and `write` go between `begin` and `end`, which keep the app's state. `run` makes only the
+// draws whose conditions hold.
 void fernc_renderer_begin(gl_renderer *renderer);
 bool fernc_renderer_run(gl_renderer *renderer, const char *routine, fernc_error *error);
 void fernc_renderer_write(gl_renderer *renderer, uint32_t table, const uint8_t *texels);

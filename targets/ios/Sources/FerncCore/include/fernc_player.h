@@ -13,7 +13,7 @@
 typedef struct fernc_player fernc_player;
 
 typedef enum {
-    FERNC_ERROR_PACK = 1,   // truncated, damaged, or of a later version
+    FERNC_ERROR_PACK = 1,   // truncated, damaged, or of another version
     FERNC_ERROR_DEVICE,     // a limit falls short, or the driver refuses a pass
     FERNC_ERROR_ARGUMENT,
     FERNC_ERROR_PAUSED,
