@@ -13,12 +13,15 @@ refusal(bundle, pack)  the message of the error that opening these bytes as the 
 import struct
 import zlib
 
+import msgspec
 import numpy as np
 import pytest
 
 import fernc
 from fernc import samples
 from fernc.hosts.pack import VERSION
+from fernc.hosts.pack import pack as write_pack
+from fernc.hosts.routines import host_routines
 from fernc.model.paper import TextureModel
 from fernc.photos.images import read_photo
 from tests.hosts.expected import Frame, expected
@@ -56,6 +59,26 @@ def pack_path(bundle, platform):
 def resealed(pack):
     """A pack whose body was edited, with its length and checksum made right again."""
     return pack[:12] + struct.pack("<II", len(pack) - 20, zlib.adler32(pack[20:])) + pack[20:]
+
+
+def repacked(bundle, platform, more_files=(), **changes):
+    """The bundle's pack, with these fields of its manifest replaced."""
+    files = {name: bundle.data(name) for name in bundle.manifest.files} | dict(more_files)
+    manifest = msgspec.structs.replace(bundle.manifest, **changes)
+    return write_pack(manifest, files, host_routines(platform, []))
+
+
+def with_only_a_plain_frame(bundle, platform):
+    """A pack without the draws that need a parameter to be set."""
+    routines, plain = bundle.manifest.routines, bundle.manifest.plain_frame
+    assert len(plain) < len(routines["frame"])
+    return repacked(bundle, platform, routines=routines | {"frame": plain})
+
+
+def with_a_wrong_end_to_a_sequence(bundle, platform):
+    *_, last = frames = bundle.manifest.goldens[-1].frames
+    assert len(frames) > 1
+    return repacked(bundle, platform, {last.result: b"other bytes"})
 
 
 def with_version(pack, version):

@@ -7,7 +7,15 @@ import pytest
 
 from tests.hosts.android.host import rgba
 from tests.hosts.android.jvm import JavaError
-from tests.hosts.every_host import AWKWARD_CLASSES, AWKWARD_NAME, PHOTO, pack_path, resealed
+from tests.hosts.every_host import (
+    AWKWARD_CLASSES,
+    AWKWARD_NAME,
+    PHOTO,
+    pack_path,
+    resealed,
+    with_a_wrong_end_to_a_sequence,
+    with_only_a_plain_frame,
+)
 from tests.hosts.expected import Frame, expected
 from tests.models import noise
 
@@ -146,6 +154,17 @@ def test_steady_frames_allocate_nothing_on_the_gpu_or_the_heap(host, road, model
         assert host.driver.allocations() == before
 
 
+def test_a_draw_whose_conditions_do_not_hold_costs_nothing(host, road):
+    def cost(pack):
+        host.install(road)
+        before = host.driver.allocations()
+        assert_exact(host, host.type(road, "Player")(pack), road)
+        return host.driver.liveObjects(), host.driver.allocations() - before
+
+    whole = pack_path(road, "android").read_bytes()
+    assert cost(whole) == cost(with_only_a_plain_frame(road, "android"))
+
+
 def test_release_leaves_no_object_and_ends_the_player(host, road):
     host.install(road)
     frame = host.byte_arguments(road, noise(3, 3))
@@ -186,11 +205,22 @@ def test_a_new_context_is_noticed_even_if_it_reuses_every_name(host, road, model
         np.testing.assert_array_equal(assert_exact(host, each, road), host.overlay(each))
 
 
-def test_smoothing_starts_afresh_after_a_self_test(host, road, model):
+@pytest.mark.parametrize("check", ["selfTest", "timeFrame"])
+def test_smoothing_starts_afresh_after_a_check_with_the_app_s_amount(host, road, model, check):
+    last = road.manifest.goldens[-1].frames[-1]
+    size = last.width, last.height
+    first, *frames = (Frame(noise(*size, seed), smoothing=0.75) for seed in range(3))
     model.setSmoothing(0.75)
-    model.process(*host.byte_arguments(road, noise(HEIGHT, WIDTH)), 90, True)
-    assert model.selfTest()
-    assert_exact(host, model, road)
+    model.process(*host.byte_arguments(road, first.pixels), 0, False)
+    assert model.selfTest() if check == "selfTest" else model.timeFrame(*size) > 0
+    for frame, (wanted, _) in zip(frames, expected(road, frames), strict=True):
+        model.process(*host.byte_arguments(road, frame.pixels), 0, False)
+        np.testing.assert_array_equal(host.result(model), wanted)
+
+
+def test_the_self_test_follows_a_sequence_to_its_end(host, road, model):
+    pack = with_a_wrong_end_to_a_sequence(road, "android")
+    assert not host.type(road, "Player")(pack).selfTest()
 
 
 def test_the_self_test_fails_on_other_bytes(host, road, model):

@@ -1,17 +1,24 @@
 """The Objective-C class and the C player under it, on Mesa with sanitizers."""
 
 import cv2
-import msgspec
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import fernc
-from fernc.hosts.pack import pack
 from fernc.hosts.routines import host_routines
 from fernc.model.paper import TextureModel
 from fernc_runtime.manifest import Draw, Table
-from tests.hosts.every_host import MODELS, PHOTO, EveryHost, pack_path, resealed
+from tests.hosts.every_host import (
+    MODELS,
+    PHOTO,
+    EveryHost,
+    pack_path,
+    repacked,
+    resealed,
+    with_a_wrong_end_to_a_sequence,
+    with_only_a_plain_frame,
+)
 from tests.hosts.expected import Frame, expected, from_nv12
 from tests.hosts.ios.app import App, PlayerError, texts
 from tests.hosts.ios.small_pack import small_pack
@@ -165,17 +172,17 @@ def test_each_class_wins_its_region_and_the_lowest_wins_a_tie(host, empty_app):
 
 def test_every_byte_of_a_table_survives_in_every_channel(host, empty_app):
     table = np.stack([np.roll(np.arange(256, dtype=np.uint8), 77 * i) for i in range(4)], axis=1)
-    manifest = host.chain.manifest
-    copy = Draw("copy", "copy.vert", "copy.frag", "result", {"u_source": "table"})
-    manifest = msgspec.structs.replace(
-        manifest,
-        tables={"table": Table("table", 256, 1)},
-        routines={"frame": [copy]},
-        outputs={"result": "frame"},
-    )
-    files = {name: (host.chain.folder / name).read_bytes() for name in manifest.files}
-    files["table"] = table.tobytes()
-    empty_app.open(host.chain, pack(manifest, files, host_routines("ios", [])))
+    own = host_routines("ios", []).routines["import_rgb"][0]
+    copy = Draw("copy", own.vertex, "copy", "result", {"u_source": "table"})
+    fragment = b"""precision highp float; uniform sampler2D u_source; varying vec2 v_source;
+        void main() { gl_FragColor = texture2D(u_source, v_source); }"""
+    changes = {
+        "tables": {"table": Table("table", 256, 1)},
+        "routines": {"frame": [copy]},
+        "outputs": {"result": "frame"},
+    }
+    files = {"table": table.tobytes(), "copy": fragment}
+    empty_app.open(host.chain, repacked(host.chain, "ios", files, **changes))
     empty_app.process(noise(256, 1))
     assert_array_equal(empty_app.read()[0], table)
 
@@ -227,6 +234,18 @@ def test_a_steady_frame_allocates_nothing(app):
     for _ in range(1000):
         app.send("bytes", 2, 6, 4, 20, 90, 0)
     assert app.send("objects") == objects
+
+
+def test_a_draw_whose_conditions_do_not_hold_costs_nothing(host, empty_app):
+    def calls_with(pack):
+        with empty_app.traced() as calls:
+            empty_app.open(host.chain, pack)
+            empty_app.process(TINY)
+        made = [call for call in calls if call.startswith("gl")]
+        empty_app.send("free")
+        return made
+
+    assert calls_with(None) == calls_with(with_only_a_plain_frame(host.chain, "ios"))
 
 
 def test_no_gl_object_outlives_its_player(host, empty_app):
@@ -351,6 +370,12 @@ def test_the_self_test_notices_one_wrong_bit(app):
         app.send("selfTest")
 
 
+def test_the_self_test_follows_a_sequence_to_its_end(host, empty_app):
+    empty_app.open(host.chain, with_a_wrong_end_to_a_sequence(host.chain, "ios"))
+    with refused("^self test"):
+        empty_app.send("selfTest")
+
+
 @pytest.mark.parametrize("check", [["selfTest"], ["time", 9, 7]])
 def test_a_check_discards_the_result_and_the_history(host, app, check):
     golden = host.chain.manifest.goldens[-1].frames[-1]
@@ -360,9 +385,10 @@ def test_a_check_discards_the_result_and_the_history(host, app, check):
     assert float(app.send(*check) or 1) > 0
     with refused("^no result"):
         app.send("drawOverlay")
-    frame = Frame(noise(*size, seed=1), smoothing=0.9)
-    app.process(frame.pixels)
-    assert_array_equal(app.read(), expected(host.chain, [frame])[0][0])
+    frames = [Frame(noise(*size, seed=seed), smoothing=0.9) for seed in (1, 2)]
+    for frame, (wanted, _) in zip(frames, expected(host.chain, frames), strict=True):
+        app.process(frame.pixels)
+        assert_array_equal(app.read(), wanted)
 
 
 def test_misuse_is_refused_and_keeps_the_last_result(host, app):
