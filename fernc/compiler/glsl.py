@@ -8,6 +8,7 @@ from fernc.base.templates import render
 from fernc.base.wrapping import wrapped
 from fernc.compiler.float_exactness import checked_bits
 from fernc.compiler.ir import Op, Value
+from fernc.compiler.notes import notes_of
 from fernc.compiler.program import Step
 from fernc.compiler.schedule.plan import Plan, Stack
 from fernc.compiler.sources import Field, Page, cells_per_cell
@@ -69,7 +70,7 @@ def fragment_shader(plan: Plan, step: Step, header: list[str]) -> str:
         pages=[texture for texture in textures if isinstance(texture, Page)],
         parameters=dict.fromkeys(v.detail for v in step.values if v.op is Op.PARAMETER),
         helpers=sorted(printer.helpers),
-        has_fences=any(value in plan.fences for value in step.values),
+        has_fences=bool(plan.fences.get(step)),
         lines=lines,
     )
 
@@ -83,8 +84,12 @@ def _swizzle(lanes: tuple[int, ...], width: int) -> str:
 class _Printer:
     def __init__(self, plan: Plan, step: Step) -> None:
         self._plan, self._step = plan, step
-        self._variables = variables_of(step.output, plan.fences)
-        self._halves = {read.source for read in step.reads if read.detail.dx % 1}
+        self._fences = plan.fences.get(step, {})
+        self._variables = variables_of(step.output, self._fences)
+        self._notes = notes_of(step.output)
+        self._halves = {
+            read.source for read in step.reads if read.detail.dx % 1 or read.detail.dy % 1
+        }
         self.helpers: set[tuple[str, str]] = set()
 
     def reader(self, source: Field | Page) -> _Reader:
@@ -111,9 +116,7 @@ class _Printer:
 
     def lines(self) -> Iterator[str]:
         for turn, (statement, (name, replaced)) in enumerate(self._variables.items()):
-            yield from self._fence(statement)
-            if note := statement.detail.note:
-                yield from [""] * bool(turn) + [f"// {note}"]
+            yield from self._opening(statement, is_first=not turn)
             (value,) = statement.args
             if replaced is None:
                 yield f"{_TYPES[value.width]} {name} = {self._text(value)};"
@@ -122,13 +125,18 @@ class _Printer:
             elif value is not replaced:
                 yield f"{name} = {self._text(value)};"
         if self._step.output not in self._variables:
-            yield from self._fence(self._step.output)
+            yield from self._opening(self._step.output, is_first=not self._variables)
         yield f"gl_FragColor = {self._output()} / BYTE_MAX;"
 
-    def _fence(self, statement: Value) -> Iterator[str]:
-        if awaited := self._plan.fences.get(statement):
-            lanes = (self._text(lane) for result in awaited for lane in result.lanes())
+    def _opening(self, statement: Value, *, is_first: bool) -> Iterator[str]:
+        """A note or a fence starts a paragraph."""
+        note, awaited = self._notes.get(statement), self._fences.get(statement)
+        if (note or awaited) and not is_first:
             yield ""
+        if note:
+            yield f"// {note}"
+        if awaited:
+            lanes = (self._text(lane) for result in awaited for lane in result.lanes())
             yield f"wait_for({' + '.join(lanes)});"
 
     def _output(self) -> str:
@@ -166,7 +174,7 @@ class _Printer:
                 return "floor(v_cell)"
             case Op.FETCH:
                 field, lanes, dx, dy = detail
-                offset = (float(dx), float(dy)) if field in self._halves else (dx, dy)
+                offset = (float(dx), float(dy)) if field in self._halves else (int(dx), int(dy))
                 return f"read_{field.name}{offset}{_swizzle(lanes, len(field.ranges))}"
             case Op.GATHER:
                 return f"gather_{detail.source.name}({self._text(value.args[0])})"
@@ -176,7 +184,8 @@ class _Printer:
                     f"read_{page.name}({self._text(value.args[0])}, {row}){_swizzle(channels, 4)}"
                 )
             case Op.SIZE:
-                return f"floor(1.0 / u_{detail.source.name}_texel + 0.5)"
+                self.helpers.add(("size_from", kind))
+                return f"size_from(u_{detail.source.name}_texel)"
             case Op.PICK if value.args[0].width == 1:
                 return f"{kind}({self._text(value.args[0])})"
             case Op.PICK:

@@ -109,6 +109,10 @@ class Value:
     def lanes(self) -> list["Value"]:
         return [self.pick(lane) for lane in range(self.width)]
 
+    def named_lanes(self, *names: str) -> list["Value"]:
+        """The first lanes, each as a statement, where a letter would not say what it is."""
+        return [self.pick(lane).named(name) for lane, name in enumerate(names)]
+
     def __add__(self, other: Operand) -> "Value":
         right = _value(other)
         if right.is_constant(0) and right.width <= self.width:
@@ -206,6 +210,8 @@ def minimum(left: Value, right: Operand) -> Value:
     other = _value(right)
     if left.range.high <= other.range.low and other.width <= left.width:
         return left
+    if other.range.high <= left.range.low and left.width <= other.width:
+        return other
     return _lane_by_lane(Op.MINIMUM, ranges.of_minimum, left, other)
 
 
@@ -213,6 +219,8 @@ def maximum(left: Value, right: Operand) -> Value:
     other = _value(right)
     if left.range.low >= other.range.high and other.width <= left.width:
         return left
+    if other.range.low >= left.range.high and left.width <= other.width:
+        return other
     return _lane_by_lane(Op.MAXIMUM, ranges.of_maximum, left, other)
 
 
@@ -236,11 +244,15 @@ def positive(value: Value) -> Value:
 def select(condition: Value, chosen: Operand, otherwise: Operand) -> Value:
     if condition.range.low < 0 or condition.range.high > 1:
         raise ValueError(f"a condition of {condition.ranges} is not always 0 or 1")
+    options = _value(otherwise), _value(chosen)
+    widest = max(each.width for each in (condition, *options))
+    if condition.range.is_constant and options[condition.range.low].width == widest:
+        return options[condition.range.low]
 
-    def rule(test: Range, *options: Range) -> Range:
-        return options[1 - test.low] if test.is_constant else ranges.of_either(*options)
+    def rule(test: Range, yes: Range, no: Range) -> Range:
+        return (yes if test.low else no) if test.is_constant else ranges.of_either(yes, no)
 
-    return _lane_by_lane(Op.SELECT, rule, condition, _value(chosen), _value(otherwise))
+    return _lane_by_lane(Op.SELECT, rule, condition, options[1], options[0])
 
 
 def choose(index: Value, options: Iterable[Value], name: str) -> Value:

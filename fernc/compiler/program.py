@@ -40,7 +40,7 @@ class Step:
     def reads(self) -> list[Value]:
         return [value for value in self.values if value.source]
 
-    @property
+    @cached_property
     def sources(self) -> list[Source]:
         return list(dict.fromkeys(read.detail.source for read in self.reads))
 
@@ -105,8 +105,10 @@ class Program:
         for found, allowed in zip(output.ranges, field.ranges, strict=True):
             if found.low < allowed.low or found.high > allowed.high:
                 raise OverflowError(f"{name} writes {output.ranges} to {field}")
-        routine = self.outputs.get(field, FRAME)
-        self.steps.append(Step(self.unique(name), purpose, field, output, routine, when))
+        step = Step(self.unique(name), purpose, field, output, self.outputs.get(field, FRAME), when)
+        if field in step.sources:
+            raise ValueError(f"{name} reads the field that it fills, which no GPU allows")
+        self.steps.append(step)
 
     def parameter(self, name: str, most: int) -> Value:
         self.parameters[name] = Parameter(most)

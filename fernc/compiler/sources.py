@@ -32,7 +32,7 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """Constants of shape (rows, columns, lanes), read by cell. An app may replace them."""
+    """Constants of shape (rows, columns, lanes), at most 32 bits a cell. Apps may replace them."""
 
     name: str
     values: np.ndarray

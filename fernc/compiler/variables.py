@@ -1,6 +1,6 @@
 """Gives each statement a variable. One whose name and width are free again reuses that variable."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -25,16 +25,17 @@ def variables_of(
         for used in (*mentions(expression), *also_used.get(statement, ()))
     }
     variables: dict[Value, Variable] = {}
-    holders: dict[tuple[str, int], Value] = {}
+    holders: dict[tuple[str, int], list[Value]] = defaultdict(list)
     declared: Counter[str] = Counter()
     for turn, statement in enumerate(each for each in expressions if each.op is Op.NAMED):
         name = statement.detail.name
-        holder = holders.get((name, statement.width))
-        if holder is not None and last_use[holder] <= turn:
-            variables[statement] = Variable(variables[holder].name, holder)
+        alike = holders[name, statement.width]
+        if free := [holder for holder in alike if last_use[holder] <= turn]:
+            variables[statement] = Variable(variables[free[-1]].name, free[-1])
+            alike.remove(free[-1])
         else:
             declared[name] += 1
             suffix = f"_v{declared[name]}" if declared[name] > 1 else ""
             variables[statement] = Variable(name + suffix, None)
-        holders[name, statement.width] = statement
+        alike.append(statement)
     return variables

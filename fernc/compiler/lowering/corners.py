@@ -7,6 +7,7 @@ from functools import reduce
 from fernc.compiler import ir
 from fernc.compiler.ir import Value
 from fernc.compiler.lowering.planes import luma_of
+from fernc.compiler.notes import heading
 from fernc.compiler.program import Program
 from fernc.compiler.sources import Field
 from fernc.model.corners import BLOCK, GRIDS, MARGIN, MAX_CORNER, MAX_SIDE, MIN_CORNER
@@ -41,9 +42,11 @@ def _plane(program: Program, number: int, finer: Field) -> Field:
             return luma_of(ir.fetch(finer, 0, dy))
         # Past the edge it is this level's last row that repeats, which is two of the finer one's.
         row = ir.minimum(ir.maximum(y + dy, 0), last_row)
-        corner = (2 * ir.join(x, row)).named("corner")
+        corner = (2 * ir.join(x, row)).named(
+            "corner", f"The mean of 2x2 finer pixels, at row {dy:+}."
+        )
         cells = (ir.gather(finer, corner + ir.constant(i, j)) for j in (0, 1) for i in (0, 1))
-        return reduce(Value.__add__, cells, ir.constant(2)) // 4
+        return reduce(Value.__add__, cells, ir.constant(2)).named("four") // 4
 
     def blurred(read: Callable[[int], Value]) -> Value:
         total = ir.constant(8)
@@ -77,8 +80,9 @@ def _best_in_blocks(program: Program, number: int, scores: Field) -> Field:
     searched = ir.minimum(ir.size(scores), MAX_SIDE >> number).named("searched")
     inside = [
         (
-            ir.positive(corner + step + 1 - MARGIN) * ir.positive(searched - MARGIN - corner - step)
-        ).named(f"inside{step}")
+            ir.positive(corner + (step + 1 - MARGIN))
+            * ir.positive(searched - corner - (MARGIN + step))
+        ).named(f"inside{step}", "" if step else "Which columns and rows are clear of the margin.")
         for step in range(BLOCK)
     ]
     known: dict[tuple[int, int], Value] = {}
@@ -117,11 +121,12 @@ def _strongest(
     def block(step: Value | int) -> Value:
         return ir.gather(source, ir.join(*(first + step if i == axis else here[i] for i in (0, 1))))
 
-    best = ir.constant(0)
-    for step in range(-(-most // cells)):
-        ranked = 32 * rank(block(step).named("block")) + (31 - step)
+    best, steps = ir.constant(0), -(-most // cells)
+    for step in range(steps):
+        note = heading("Blocks {}, if the cell has them. The earlier wins a tie.", step, steps)
+        ranked = 32 * rank(block(step).named("block", note)) + (31 - step)
         best = ir.maximum(best, ir.select(ir.positive(count - step), ranked, 0)).named("best")
-    chosen = (31 - best % 32).named("chosen")
+    chosen = (31 - best % 32).named("chosen", "The best block is read again.")
     return first, ir.select(ir.positive(count), block(chosen), 0).named("winner"), chosen
 
 
@@ -139,7 +144,7 @@ def _best_across(program: Program, number: int, blocks: Field) -> Field:
 def _best_down(program: Program, number: int, across: Field, blocks: Field) -> Field:
     grid = Grid.fixed(*GRIDS[number])
     top, winner, chosen = _strongest(across, grid, 1, number, lambda block: block.pick(0))
-    score, row, offset = winner.lanes()
+    score, row, offset = winner.named_lanes("score", "row", "offset")
     width = ir.minimum(ir.size(blocks).pick(0), MAX_SIDE // BLOCK >> number).named("width")
     left = (ir.position(grid).pick(0) * width // GRIDS[number][0]).named("left")
     spot = ir.join(BLOCK * left + offset, BLOCK * (top + chosen) + row).named("spot")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from fernc.compiler import ir
 from fernc.compiler.ir import Value
+from fernc.compiler.notes import PARAGRAPH
 from fernc.compiler.program import MOST_SHIFTED_BITS, Program
 from fernc.compiler.ranges import BYTE, Range
 from fernc.compiler.sources import Field
@@ -32,7 +33,8 @@ def lower_result(program: Program, scores: Iterable[Value], decision: Decision) 
     digest = margin = lead
 
     for index, score in enumerate(remaining, 2):
-        lead = (score - first).named(f"lead{index}")
+        note = "" if index % PARAGRAPH else f"The leads of classes {index} on."
+        lead = (score - first).named(f"lead{index}", note)
         label = ir.select(ir.positive(lead - best), index, label).named("label")
         second = ir.maximum(second, ir.minimum(best, lead)).named("second")
         best = ir.maximum(best, lead).named("best")
@@ -62,8 +64,11 @@ def lower_smoothing(program: Program, result: Field) -> None:
     history = program.state("history", result.grid, [BYTE, BYTE, Range(0, 15)])
     asked, when = program.parameter(SMOOTHING, 255), (Condition(SMOOTHING, 1, 255),)
     weight = ir.select(program.parameter(CONTINUES, 1), asked, 0).named("weight")
-    label, confidence = ir.fetch(result).named("now").lanes()[:2]
-    old_label, old_confidence, old_sixteenths = ir.fetch(history).named("before").lanes()
+    label, confidence = ir.fetch(result).named("now").named_lanes("label", "confidence")
+    before = ir.fetch(history).named("before")
+    old_label, old_confidence, old_sixteenths = before.named_lanes(
+        "old_label", "old_confidence", "old_sixteenths"
+    )
 
     fresh = ((256 - weight) * 16 * confidence).named("fresh")
     kept = (weight * (16 * old_confidence + old_sixteenths)).named("kept")
@@ -79,7 +84,7 @@ def lower_smoothing(program: Program, result: Field) -> None:
 
 def lower_overlay(program: Program, result: Field, classes: Sequence[str]) -> None:
     colour = ir.fetch(program.image).named("colour")
-    label, confidence = ir.fetch(result).named("decided").lanes()[:2]
+    label, confidence = ir.fetch(result).named("decided").named_lanes("label", "confidence")
     paints = program.table(palette(classes), "palette")
     paint = ir.lookup(paints, ir.within(label, Range(0, len(classes) - 1)))
     paint = paint.named("paint", "A is 0 for a background class.")

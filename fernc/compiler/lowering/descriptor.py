@@ -64,21 +64,22 @@ def _means(program: Program, boxes: np.ndarray, integral: Field) -> Listed:
 
     frame, largest = ir.size(integral).named("frame"), 4 * MAX_SIZE
     place = ir.minimum(pair(0), 4 * frame - 4).named("place")
-    a, b = ir.clamp(pair(1) - 2**15, -largest, largest).named("turn").lanes()
+    a, b = ir.clamp(pair(1) - 2**15, -largest, largest).named("turn").named_lanes("a", "b")
     size = ir.minimum(pair(2).pick(0), largest).named("size")
-    u, v, w = _numbers(program, boxes, part, "box").lanes()
+    u, v, w = _numbers(program, boxes, part, "box").named_lanes("u", "v", "w")
 
     most = ir.minimum(ir.minimum(*frame.lanes()), MAX_BOX)
-    side = ir.minimum(ir.maximum((size * w + 128) // 256, 1), most).named("side")
+    side = ir.minimum(ir.maximum((size * w + 128) // 256, 1), most)
+    side = side.named("side", "The box's side and its corner, in pixels and within the frame.")
     # Whole pixels are added apart, as the sum in 256ths would not be exact.
-    offset = (64 * (place % 4) + ir.join(a * u - b * v, b * u + a * v) - 128 * side) // 256
+    turned = ir.join(a * u - b * v, b * u + a * v).named("turned")
+    offset = ((64 * (place % 4) + turned - 128 * side) // 256).named("offset")
     corner = ir.maximum(ir.minimum(place // 4 + offset + 1, frame - side), 0).named("corner")
     high, low = box_sum(integral, corner, side)
-    # Long division, a byte at a time.
-    whole = ir.within(high // side, BYTE).named("whole")
-    rest = ir.within(high - side * whole, BYTE)
+    whole = ir.within(high // side, BYTE).named("whole", "Long division, a byte at a time.")
+    rest = ir.within(high - side * whole, BYTE).named("rest")
     per_row = ir.within(256 * whole + (256 * rest + low) // side, Range(0, 255 * MAX_BOX))
-    mean = ir.within(16 * per_row // side, Range(0, MAX_MEAN)).named("mean")
+    mean = ir.within(16 * per_row.named("per_row") // side, Range(0, MAX_MEAN)).named("mean")
     purpose = "each keypoint's box means, in sixteenths"
     return program.define("means", purpose, mean, layout.grid), layout
 

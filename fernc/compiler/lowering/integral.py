@@ -10,6 +10,7 @@ from collections.abc import Callable
 from fernc.compiler import ir
 from fernc.compiler.ir import Value
 from fernc.compiler.lowering.planes import luma_of
+from fernc.compiler.notes import heading
 from fernc.compiler.program import Program
 from fernc.compiler.sources import Field
 from fernc_runtime.manifest import Grid, Side
@@ -26,7 +27,7 @@ def lower_integral(program: Program) -> Field:
 
 def box_sum(integral: Field, corner: Value, side: Value) -> tuple[Value, Value]:
     """The sum // 256 and the sum % 256, over a box of up to 256 pixels a side."""
-    before = (corner - 1).named("before")
+    before = (corner - 1).named("before", "The box's sum, from the integral at its four corners.")
     last = (before + side).named("last")
     # Nothing lies before the first row or column.
     has_left, has_top = ir.positive(corner).named("has_margin").lanes()
@@ -36,7 +37,11 @@ def box_sum(integral: Field, corner: Value, side: Value) -> tuple[Value, Value]:
 
     lower = (at(last, last) - ir.select(has_left, at(before, last), 0)).named("lower")
     upper = (at(last, before) - ir.select(has_left, at(before, before), 0)).named("upper")
-    high, middle, low = (lower - ir.select(has_top, upper, 0)).named("sum_digits").lanes()
+    high, middle, low = (
+        (lower - ir.select(has_top, upper, 0))
+        .named("sum_digits")
+        .named_lanes("high", "middle", "low")
+    )
     return ((256 * high + middle + low // 256) % 65536).named("sum_high"), low % 256
 
 
@@ -53,7 +58,7 @@ def _scan(program: Program, values: Field, axis: int, level: int) -> Field:
     def total_of(term: Callable[[int], Value]) -> Value:
         total = ir.constant(0)
         for step in range(run):
-            total = (total + term(step)).named("total")
+            total = (total + term(step)).named("total", heading("Cells {} of the run.", step, run))
         return total if total.width == 3 else ir.join(0, 0, total)
 
     earlier = None
@@ -72,12 +77,14 @@ def _scan(program: Program, values: Field, axis: int, level: int) -> Field:
     sums = total_of(lambda step: ir.select(ir.positive(place + (1 - step)), number(start, step), 0))
     if earlier:
         previous = ir.gather(earlier, along(cell.pick(axis) // run - 1, cell.pick(1 - axis)))
-        sums = (sums + ir.select(ir.positive(start.pick(axis)), previous, 0)).named("total")
+        sums = (sums + ir.select(ir.positive(start.pick(axis)), previous, 0)).named(
+            "sums", "Adds all that lies before the run."
+        )
     purpose = f"running sums {_AXES[axis]}, in three digits"
     return program.define(f"sums_{name}", purpose, _carried(sums), values.grid)
 
 
 def _carried(sums: Value) -> Value:
     high, middle, low = sums.lanes()
-    middle = (middle + low // 256).named("middle")
+    middle = (middle + low // 256).named("middle", "Each digit carries into the next.")
     return ir.join(high + middle // 256, middle, low) % 256

@@ -8,6 +8,7 @@ from fernc.compiler import ir
 from fernc.compiler.ir import Value
 from fernc.compiler.lowering.lists import Listed, ListGrid, add_list, onward, power_of_two
 from fernc.compiler.lowering.patches import EACH_SLOT, PATCHES, Patches, level_of, lower_patches
+from fernc.compiler.notes import heading
 from fernc.compiler.program import Program
 from fernc.compiler.ranges import Range
 from fernc.compiler.sources import Field
@@ -151,7 +152,8 @@ def _best(program: Program, candidates: Listed) -> Listed:
     start = onward(listed.start(slot, "candidates"), count * part).named("start")
     best = ir.constant(0)
     for step in range(count):
-        score = ir.gather(source, onward(start, step)).pick(1).named("score")
+        note = heading("Candidates {}. The earlier wins a tie.", step, count)
+        score = ir.gather(source, onward(start, step)).pick(1).named("score", note)
         best = ir.maximum(best, count * score + (count - 1 - step)).named("best")
     winner = ir.gather(source, onward(start, count - 1 - best % count)).named("winner")
     purpose = f"the first best of {count} candidates"
@@ -164,15 +166,23 @@ def _records(
     layout = ListGrid(SLOTS, 4, RESULT_WIDTH)
     slot, part = layout.here()
     found, position, direction = _keypoint(patches, slot)
-    point, score = ir.gather(best[0], best[1].start(slot, "match")).named("match").lanes()
+    point, score = (
+        ir.gather(best[0], best[1].start(slot, "match"))
+        .named("match")
+        .named_lanes("point", "score")
+    )
 
     view, place, shapes, exponent = np.split(model.points, [1, 3, 7], axis=1)
     items = np.hstack([place.astype(">u2").view(np.uint8), shapes + 128, view, 4 * exponent])
     points, points_layout = add_list(program, "points", items.astype(np.uint8))
     start = points_layout.start(point, "point")
     on_target, shape, rest = (ir.gather(points, onward(start, step)) for step in range(3))
-    shape, rest = (shape - 128).named("shape"), rest.named("rest")
-    (cos, sin), upper, lower = direction.lanes(), shape.pick(0, 1), shape.pick(2, 3)
+    shape, rest = (
+        (shape - 128).named("shape", "The class's shape, turned with the keypoint."),
+        rest.named("rest"),
+    )
+    cos, sin = direction.named_lanes("cosine", "sine")
+    upper, lower = shape.pick(0, 1).named("upper_row"), shape.pick(2, 3).named("lower_row")
     turned = ir.join(cos * upper - sin * lower, sin * upper + cos * lower).named("turned")
     scale = ir.minimum(rest.pick(1) + level_of(slot), 255).named("scale")
 

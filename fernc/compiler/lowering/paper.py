@@ -56,7 +56,8 @@ def _chained_scores(
         shifts = program.define("shifts", purpose, ir.fetch(sums) // model.divisor, apron.grid)
         for index, shift in enumerate(chain.shifts):
             lanes = range(index * rivals, (index + 1) * rivals)
-            shifted = ir.fetch(shifts, *apron.cell(shift)).pick(*lanes).named("shifted")
+            note = f"The votes of {describe([ferns[each[index]] for each in chain.ferns])}."
+            shifted = ir.fetch(shifts, *apron.cell(shift)).pick(*lanes).named("shifted", note)
             for label, lane in enumerate(shifted.lanes(), 1):
                 totals[label] = (totals[label] + lane).named(f"total{label}")
     return (total + start for total, start in zip(totals, model.bias.tolist(), strict=True))

@@ -62,7 +62,10 @@ def _spots(program: Program, levels: list[Level]) -> Field:
     slot, _ = EACH_SLOT.here()
 
     def spot(number: int) -> Value:
-        index, columns = (slot - _FIRST_SLOTS[number]).named("index"), GRIDS[number][0]
+        index, columns = (
+            (slot - _FIRST_SLOTS[number]).named("index", f"Level {number}."),
+            GRIDS[number][0],
+        )
         cell = ir.join(index % columns, index // columns).named("at")
         return ir.gather(levels[number].spots, cell)
 
@@ -76,13 +79,17 @@ def _positions(program: Program, levels: list[Level], spots: Field) -> Field:
     level, scores = level_of(slot), [each.scores for each in levels]
 
     def score(dx: int, dy: int) -> Value:
-        cell = (spot + ir.constant(dx, dy)).named("neighbour")
+        cell = (spot + ir.constant(dx, dy)).named(
+            "neighbour", f"The score at {dx}, {dy}, from the keypoint's own level."
+        )
         return _from_own_level(level, scores, cell, f"score{dx + 1}{dy + 1}")
 
     centre = score(0, 0)
     rise = (centre - ir.join(score(-1, 0), score(0, -1))).named("rise")
     bend = ir.maximum(rise + centre - ir.join(score(1, 0), score(0, 1)), 1).named("bend")
-    summit = ir.clamp((16 * rise + bend // 2) // bend, 0, 16).named("summit")
+    summit = ir.clamp((16 * rise + bend // 2) // bend, 0, 16).named(
+        "summit", "Where a parabola through the scores peaks."
+    )
     output = ir.maximum(ir.select(ir.positive(spot), 16 * spot + summit - 8, 0), 0)
     purpose = "each keypoint's x and y, in sixteenths"
     return program.define("positions", purpose, output.named("position"), EACH_SLOT.grid)
@@ -116,7 +123,7 @@ def _samples(program: Program, levels: list[Level], positions: Field, directions
     slot, part = PATCHES.here()
     level, planes = level_of(slot), [each.plane for each in levels]
     origin = (16 * _of_slot(positions, slot, "position") + 128).named("origin")
-    cos, sin = _of_slot(directions, slot, "direction").lanes()
+    cos, sin = _of_slot(directions, slot, "direction").named_lanes("cosine", "sine")
     across, down = (
         ir.lookup(program.table(axis.reshape(-1, 4).astype(np.int8), "patch"), part).named(name)
         for axis, name in zip(PATCH_POINTS.T, ("across", "down"), strict=True)
@@ -125,7 +132,9 @@ def _samples(program: Program, levels: list[Level], positions: Field, directions
     rows = ((origin.pick(1) + sin * across + cos * down) // 256).named("rows")
 
     def sample(index: int) -> Value:
-        cell = ir.join(columns.pick(index), rows.pick(index)).named("at")
+        cell = ir.join(columns.pick(index), rows.pick(index)).named(
+            "at", f"Sample {index}, from the keypoint's own level."
+        )
         return _from_own_level(level, planes, cell, f"sample{index}")
 
     output, purpose = ir.join(*map(sample, range(4))), "each keypoint's 64 samples, four a cell"

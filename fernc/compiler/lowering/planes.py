@@ -61,7 +61,7 @@ class Planes:
             own = Source(name, self._own_strides[name])
             weight = (2 * own.stride // stride) ** 2
             means = ((weight // 2 + total) // weight for total in self.interpolated(own, stride))
-            return f"{name}, interpolated", [ir.within(mean, BYTE) for mean in means]
+            return f"{name}, interpolated", list(means)
         if name == COLOUR:
             (image,) = self[Source(IMAGE, 2)]
             return "luma, two chromaticities and the roughness of colour", [_colour(image)]
@@ -145,10 +145,13 @@ def _gradients(image: Field, side: int) -> Value:
     samples = range((4 - side) // 2, (4 + side) // 2)
     for y in samples:
         for x in samples:
+            note = f"The differences across the sample at {x}, {y}."
             for name, term in terms.items():
-                sums[name] = (sums[name] + term(x, y)).named(name)
+                sums[name], note = (sums[name] + term(x, y)).named(name, note), ""
 
-    edges = (sums["across"] + sums["down"]).named("edges")
+    edges = (sums["across"] + sums["down"]).named(
+        "edges", "Each plane is one sum's share of two, out of 255."
+    )
     return ir.join(
         _share(edges - 4, sums["light"] // 5, "contrast"),
         _share(sums["across"], sums["down"], "upright"),

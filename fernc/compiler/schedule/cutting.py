@@ -7,9 +7,10 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from fernc.compiler import ir
-from fernc.compiler.graph import Rewriter, mentions, statements
+from fernc.compiler.graph import Rewriter, mentions, reachable, statements
 from fernc.compiler.program import Step
 from fernc.compiler.schedule.plan import Plan
+from fernc.compiler.schedule.texels import lanes_by_texel, texel_count
 from fernc.compiler.sources import Field
 
 
@@ -18,12 +19,20 @@ def cut_steps(plan: Plan) -> None:
 
 
 def _parts(plan: Plan, step: Step) -> Iterator[Step]:
-    while (excess := len(plan.units(step.reads))) > plan.profile.texture_units:
+    while (before := _most_units(plan, step)) > plan.profile.texture_units:
         first, step = _cut(plan, step)
-        if len(plan.units(step.reads)) >= excess:
-            raise OverflowError(f"{step.name} reads {excess} textures, and no cut helps")
+        if _most_units(plan, step) >= before:
+            raise OverflowError(f"{step.name} reads {before} textures, and no cut helps")
         yield first
     yield step
+
+
+def _most_units(plan: Plan, step: Step) -> int:
+    """A step is drawn once for each texel that it fills, and a draw reads only what that needs."""
+    if texel_count(step.field.ranges) == 1:
+        return len(plan.units(step.reads))
+    draws = (step.output.pick(*lanes) for lanes in lanes_by_texel(step.field.ranges))
+    return max(len(plan.units(reachable([output]))) for output in draws)
 
 
 def _cut(plan: Plan, step: Step) -> tuple[Step, Step]:
@@ -38,6 +47,8 @@ def _cut(plan: Plan, step: Step) -> tuple[Step, Step]:
     later = list(expressions.values())[len(earlier) :]
     needed = set().union(*map(mentions, later))
     alive = [statement for statement in earlier if statement in needed]
+    if not alive:
+        raise OverflowError(f"{step.name} reads too many textures in its first statement")
 
     kept, name = ir.join(*alive), plan.program.unique(f"{step.name}_so_far")
     field = Field(name, step.field.grid, kept.ranges)

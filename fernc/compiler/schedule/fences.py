@@ -21,7 +21,7 @@ def insert_fences(plan: Plan) -> None:
             # A lookup also keeps its index in a register, and all that went into it.
             load = _lanes(step.reads) + sum(3 * (read.op is Op.LOOKUP) for read in step.reads)
             if load > _UNFENCED_LOAD_PER_REGISTER * plan.profile.registers:
-                plan.fences |= _fences(statements(step.output))
+                plan.fences[step] = _fences(statements(step.output))
 
 
 def _lanes(values: list[Value]) -> int:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from fernc.compiler import ir
 from fernc.compiler.graph import Rewriter
 from fernc.compiler.ir import Op, Value
 from fernc.compiler.program import Step
@@ -18,6 +17,8 @@ def fuse_steps(plan: Plan) -> None:
     waiting: dict[Source, Step] = {}
     steps: dict[Step, None] = {}
     for step in plan.steps:
+        # A step cannot move into, or past, one that fills again what it reads.
+        waiting = {field: each for field, each in waiting.items() if step.field not in each.sources}
         # A step that fills several texels is drawn once for each, and would repeat the work.
         if texel_count(step.field.ranges) == 1:
             for field in [each for each in reversed(waiting) if each in step.sources]:
@@ -48,17 +49,19 @@ def _read_in_place_by_one(plan: Plan) -> set[Source]:
 
 
 def _fit_together(plan: Plan, producer: Step, consumer: Step) -> bool:
+    if (producer.routine, producer.when) != (consumer.routine, consumer.when):
+        return False
     reads = [read for read in consumer.reads if read.source is not producer.field]
-    if len(plan.units([*producer.reads, *reads])) > plan.profile.texture_units:
+    # A step that has to be cut anyway loses nothing, as long as it reads no more than before.
+    most = max(plan.profile.texture_units, len(plan.units(consumer.reads)))
+    if len(plan.units([*producer.reads, *reads])) > most:
         return False
     ops = [[value.op for value in step.values] for step in (producer, consumer)]
     lookups, tests = ([each.count(op) for each in ops] for op in (Op.LOOKUP, Op.POSITIVE))
-    return (producer.routine, producer.when) == (consumer.routine, consumer.when) and (
-        not all(lookups)
-        or (
-            sum(lookups) <= plan.profile.ferns_per_pass
-            and sum(lookups) + sum(tests) <= plan.profile.steps_per_pass
-        )
+    # The profile's limits are on ferns, so they apply only where both steps look up votes.
+    return not all(lookups) or (
+        sum(lookups) <= plan.profile.ferns_per_pass
+        and sum(lookups) + sum(tests) <= plan.profile.steps_per_pass
     )
 
 
@@ -69,6 +72,6 @@ def _inlined(producer: Step, consumer: Step) -> Value:
     def rule(value: Value, args: list[Value]) -> Value | None:
         if value.source is not producer.field:
             return None
-        return ir.within(compute(producer.output.pick(*value.detail.lanes)), *value.ranges)
+        return compute(producer.output.pick(*value.detail.lanes))
 
     return Rewriter(rule)(consumer.output)

@@ -7,6 +7,7 @@ from functools import reduce
 from fernc.compiler import ir
 from fernc.compiler.ferns import Fern, Term, Test, describe
 from fernc.compiler.ir import Value
+from fernc.compiler.notes import PARAGRAPH, heading
 from fernc.compiler.profiles import Profile
 from fernc.compiler.program import MOST_SHIFTED_BITS
 from fernc.compiler.schedule.tap_order import order_taps, partition
@@ -92,6 +93,7 @@ class _ForRegisters:
                 for tap in dict.fromkeys(test.taps):
                     waiting[tap].append((fern, index))
 
+        notes = _paragraphs(sorted(due, key=due.__getitem__))
         texels: dict[Tap, Value] = {}
         halves: dict[_Bit, Value] = {}
         note = (
@@ -102,7 +104,7 @@ class _ForRegisters:
             texels[tap] = ir.fetch(*tap).named(_tap_name(tap), "" if now else note)
             for bit in waiting[tap]:
                 if due[bit] == now:
-                    self._finish(bit, tap, texels, halves.pop(bit, None))
+                    self._finish(bit, tap, texels, halves.pop(bit, None), notes.get(bit, ""))
             crowded = self._channels * len(texels) + len(halves) > self._registers
             patience = 1 if crowded else SHORT_WAIT
             for held in list(texels):
@@ -114,7 +116,9 @@ class _ForRegisters:
                         halves[fern, index] = _measure(terms, texels).named(name)
                     del texels[held]
 
-    def _finish(self, bit: _Bit, tap: Tap, texels: dict[Tap, Value], half: Value | None) -> None:
+    def _finish(
+        self, bit: _Bit, tap: Tap, texels: dict[Tap, Value], half: Value | None, note: str
+    ) -> None:
         fern, index = bit
         test: Test = fern.tests[index]
         if half is None:
@@ -127,7 +131,17 @@ class _ForRegisters:
         numbers = "_".join(str(member.number) for member in members)
         name = f"leaves{numbers}" if self._digits > 1 else f"leaf{numbers}"
         packed = self._packs[pack] + place * ir.positive(measure - test.threshold)
-        self._packs[pack] = packed.named(name)
+        self._packs[pack] = packed.named(name, note)
+
+
+def _paragraphs(bits: list[_Bit]) -> dict[_Bit, str]:
+    """A note for every few tests after the first few, in the order in which they are made."""
+    notes = {}
+    for first in range(PARAGRAPH, len(bits), PARAGRAPH):
+        ferns = list({fern for fern, _ in bits[first : first + PARAGRAPH]})
+        text = f"Tests {{}} of these {len(bits)}, for {describe(ferns)}."
+        notes[bits[first]] = heading(text, first, len(bits))
+    return notes
 
 
 def _place_value(fern: Fern, bit: int) -> int:

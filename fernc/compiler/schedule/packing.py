@@ -14,7 +14,7 @@ from fernc.compiler.ir import Op, Value
 from fernc.compiler.program import Step
 from fernc.compiler.ranges import BYTE, Range
 from fernc.compiler.schedule.plan import Plan
-from fernc.compiler.schedule.texels import Slot, is_one_texel_of_bytes, slots_of
+from fernc.compiler.schedule.texels import Slot, is_one_texel_of_bytes, lanes_by_texel, slots_of
 from fernc.compiler.sources import Field, Page, Source, Table
 
 
@@ -30,7 +30,9 @@ def pack_bytes(plan: Plan) -> None:
     program = plan.program
     constants: list[Table | Page] = [*program.tables, *program.pages]
     packed: dict[Source, _Packed] = {
-        each: _packed_constants(each) for each in constants if each.values.dtype != np.uint8
+        each: _packed_constants(each)
+        for each in constants
+        if each.values.dtype != np.uint8 or each.values.shape[-1] > 4
     }
     for step in plan.steps:
         if step.field not in packed and not is_one_texel_of_bytes(step.field.ranges):
@@ -88,26 +90,29 @@ def _in_bytes(step: Step, packed: dict[Source, _Packed]) -> Iterator[Step]:
         yield replace(step, output=output)
         return
     slots, texels = packed[step.field].slots, packed[step.field].texels
-    for number, texel in enumerate(texels):
+    for number, lanes in enumerate(lanes_by_texel(step.field.ranges)):
+        texel = texels[number]
         assert isinstance(texel, Field)
-        lanes = [lane for lane, slot in enumerate(slots) if slot.texel == number and slot.channels]
         channels = (byte for lane in lanes for byte in _bytes(output.pick(lane), slots[lane]))
         yield replace(
             step,
             name=_part_names(step.name, len(texels))[number],
-            purpose=f"{step.purpose} ({_layout([slots[lane] for lane in lanes])})",
+            purpose=f"{step.purpose}. {_layout([slots[lane] for lane in lanes])}",
             field=texel,
             output=ir.join(*channels),
         )
 
 
 def _layout(slots: Sequence[Slot]) -> str:
-    """For example "RG, B + 64", where RG is one number, high byte first."""
-    return "as " + ", ".join(
-        "".join("RGBA"[channel] for channel in slot.channels)
-        + (f" {'-' if slot.offset < 0 else '+'} {abs(slot.offset)}" if slot.offset else "")
-        for slot in slots
-    )
+    """For example "Read it as 256 R + G, B - 64"."""
+
+    def formula(slot: Slot) -> str:
+        channels = zip(_places(slot), slot.channels, strict=True)
+        terms = (f"{place} {'RGBA'[channel]}".removeprefix("1 ") for place, channel in channels)
+        offset = f" {'-' if slot.offset < 0 else '+'} {abs(slot.offset)}" if slot.offset else ""
+        return " + ".join(terms) + offset
+
+    return "Read it as " + ", ".join(map(formula, slots))
 
 
 def _bytes(number: Value, slot: Slot) -> list[Value]:

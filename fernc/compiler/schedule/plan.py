@@ -34,8 +34,8 @@ class Plan:
     stacks: dict[Field, Stack] = field(default_factory=dict)
     strips: dict[Table, Strip] = field(default_factory=dict)
     textures: dict[Stack, str] = field(default_factory=dict)
-    # From each of these statements on, reads wait for the earlier statements beside it.
-    fences: dict[Value, list[Value]] = field(default_factory=dict)
+    # From each of a step's statements here on, reads wait for the earlier statements beside it.
+    fences: dict[Step, dict[Value, list[Value]]] = field(default_factory=dict)
 
     @property
     def lasting(self) -> list[Field]:

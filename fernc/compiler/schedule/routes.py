@@ -43,11 +43,12 @@ class _Family(NamedTuple):
 
 def route_votes(plan: Plan) -> None:
     program = plan.program
+    # A route defines further steps, which must come just before the one that ends its tally.
     lowered, program.steps = program.steps, []
     for step in lowered:
         if isinstance(step, Tally):
             purpose = f"the bias plus the votes of {describe(step.ferns)}"
-            output = ir.within(_totals(plan, step), *step.field.ranges)
+            output = _totals(plan, step)
             program.steps.append(Step(step.field.name, purpose, step.field, output))
         else:
             program.steps.append(step)

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from fernc.compiler.schedule.plan import Plan, Stack
 from fernc.compiler.sources import Field
-from fernc_runtime.manifest import Grid
+from fernc_runtime.manifest import FRAME, Grid
 
 
 def assign_textures(plan: Plan) -> None:
@@ -15,6 +15,8 @@ def assign_textures(plan: Plan) -> None:
     }
     last_reader = {stack: step for step, stacks in reads.items() for stack in stacks}
     lasting = {plan.stack_of(field): field.name for field in plan.lasting}
+    # Another routine runs after the whole frame, wherever its steps stand in the list.
+    kept = {*lasting, *(each for step in reads if step.routine != FRAME for each in reads[step])}
     free: dict[tuple[Grid, int], list[str]] = defaultdict(list)
     new_names = (f"scratch{number}" for number in itertools.count(1))
 
@@ -26,5 +28,5 @@ def assign_textures(plan: Plan) -> None:
         if (written := plan.stack_of(step.field)) not in plan.textures:
             plan.textures[written] = spares(written).pop() if spares(written) else next(new_names)
         for stack in reads[step]:
-            if last_reader[stack] is step and stack not in lasting:
+            if last_reader[stack] is step and stack not in kept:
                 spares(stack).append(plan.textures[stack])

@@ -34,6 +34,15 @@ def slots_of(ranges: tuple[Range, ...], *, always_offset: bool = False) -> tuple
     return tuple(slots)
 
 
+def lanes_by_texel(ranges: tuple[Range, ...]) -> list[list[int]]:
+    """The lanes that each texel stores."""
+    texels: dict[int, list[int]] = {}
+    for lane, slot in enumerate(slots_of(ranges)):
+        if slot.channels:
+            texels.setdefault(slot.texel, []).append(lane)
+    return list(texels.values())
+
+
 def texel_count(ranges: tuple[Range, ...]) -> int:
     return slots_of(ranges)[-1].texel + 1
 

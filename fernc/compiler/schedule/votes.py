@@ -8,6 +8,7 @@ import numpy as np
 from fernc.compiler import ir
 from fernc.compiler.ferns import Fern, describe, vote_ranges
 from fernc.compiler.ir import Value
+from fernc.compiler.notes import PARAGRAPH
 from fernc.compiler.program import Program
 from fernc.compiler.sources import Field
 
@@ -57,9 +58,10 @@ def _sum_lanes(
         chosen = lanes[first : first + 4]
         name = "votes" if len(lanes) <= 4 else f"votes{first // 4}"
         total = ir.constant(*(lane.start for lane in chosen))
-        note = f"Adds up the votes of {describe(ferns)}."
-        for fern, leaf in zip(ferns, leaves, strict=True):
+        for turn, (fern, leaf) in enumerate(zip(ferns, leaves, strict=True)):
+            paragraph = [] if turn % PARAGRAPH else ferns[turn : turn + PARAGRAPH]
+            note = f"Adds the votes of {describe(paragraph)}." if paragraph else ""
             columns = [fern.votes[:, lane.column] // lane.place % 256 for lane in chosen]
             table = program.table(np.stack(columns, axis=1).astype(np.uint8))
-            total, note = (total + ir.lookup(table, leaf)).named(name, note), ""
+            total = (total + ir.lookup(table, leaf)).named(name, note)
         yield from total.lanes()
