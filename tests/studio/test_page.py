@@ -138,7 +138,8 @@ def test_from_an_empty_folder_to_a_bundle_that_verifies(tmp_path, open_page):
     same = folder / "build/rough-patch/manifest.json"
     assert same.read_bytes() == (bundle / "manifest.json").read_bytes()
 
-    site = {f"rough-patch/web/{p.name}": p.read_bytes() for p in (bundle / "web").glob("*.*")}
+    paths = (bundle / "web").rglob("*.*")
+    site = {f"rough-patch/{p.relative_to(bundle).as_posix()}": p.read_bytes() for p in paths}
     with serving(site | {"app.html": usage.encode()}) as address:
         open_page(f"{address}app.html").wait_for_selector("canvas[width='320']")
 

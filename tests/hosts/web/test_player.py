@@ -286,6 +286,15 @@ def test_the_checks_put_the_parameters_back_and_start_afresh(site, road):
     assert seen == [{"smoothing": 7, "continues": flag} for flag in (0, 1, 0, 0)]
 
 
+def test_an_output_is_drawn_when_it_is_read(site, road):
+    body = """const model = await Model.open();
+        model.process(photo);
+        const read = (name) => rig.keep(model.readOutput(name), model);
+        return [await read("result"), await read("overlay")];"""
+    outputs = [site.kept(output) for output in site.run(road, body, photo=PHOTO)]
+    assert_array_equal(outputs, expected(road, [Frame(PHOTO)])[0])
+
+
 def test_the_pack_says_what_its_model_is(site, road, posters, bits):
     body = """const { Player } = await import(`${folder}player.js`);
         const player = await Player.open({ pack: `${folder}model.fernc` });
