@@ -1,4 +1,4 @@
-"""Calls the fit of `detection` from Python, and gives what it finds as arrays."""
+"""Calls the fit of `fernc.portable.detection` from Python, and gives what it finds as arrays."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fernc.base.errors import check_range
+from fernc.base.errors import FerncError, check_range
+from fernc.cpu.portable import compiled, new_record
 from fernc.photos.images import shrunk
-from fernc.portable import detection
+from fernc.portable.detection import finder, outlines, poses
+from fernc.portable.detection.sightings import PAIR_FIELDS
 from fernc_runtime.bundle import Pixels
 from fernc_runtime.manifest import View
 
@@ -20,6 +22,11 @@ FOUND_WITHIN = 3.0
 UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 
 Intrinsics = tuple[float, float, float, float]
+
+_add_view = compiled(finder.add_view)
+_find_targets = compiled(finder.find_targets)
+_project_corners = compiled(outlines.project_corners)
+_solve_pose = compiled(poses.solve_pose)
 
 
 @dataclass(frozen=True)
@@ -48,21 +55,18 @@ class Fitter:
     ) -> None:
         check_range("smoothing", smoothing, 0, 1)
         self._classes, self._views, self._smoothing = classes, views, float(smoothing)
-        self._view_records = np.array(
-            [(v.target, v.width, v.height) for v in views], np.int32
-        ).ravel()
-        self._scratch = np.zeros(detection.WORK_SIZE), np.zeros(detection.COUNTS_SIZE, np.int32)
-        self._found = np.zeros((len(classes), detection.FOUND_FIELDS))
-        self._pairs = np.zeros(detection.PAIRS_SIZE)
+        self._finder = new_record(finder.Finder)
+        for view in views:
+            if not _add_view(self._finder, view.target, view.width, view.height):
+                raise FerncError(f"view {view.name!r}: is beyond the limits of a keypoint model")
 
     def __call__(
         self, result: Pixels, scale: ArrayLike = (1, 1), intrinsics: Intrinsics | None = None
     ) -> list[Detection]:
         """`scale` enlarges the frame that gave `result` to the image that the answer is for."""
-        model = self._view_records, len(self._views), len(self._classes), self._smoothing
-        detection.detect(result.ravel(), *model, *self._scratch, self._found.ravel(), self._pairs)
+        _find_targets(self._finder, result.ravel(), self._smoothing)
         to_image = enlargement(np.array(scale))
-        present = np.flatnonzero(self._found[:, detection.FOUND_INLIERS])
+        present = np.flatnonzero(self._finder["sightings"]["inliers"])
         return [self._detection(int(index), to_image, intrinsics) for index in present]
 
     def search(
@@ -75,24 +79,23 @@ class Fitter:
     def _detection(
         self, index: int, to_image: np.ndarray, intrinsics: Intrinsics | None
     ) -> Detection:
-        record = self._found[index]
-        inliers, first = (
-            int(record[detection.FOUND_INLIERS]),
-            int(record[detection.FOUND_FIRST_PAIR]),
-        )
-        view = self._views[int(record[detection.FOUND_VIEW])]
-        homography = to_image @ record[detection.FOUND_HOMOGRAPHY :].reshape(3, 3)
-        matches = self._pairs.reshape(-1, detection.PAIR_FIELDS)[first : first + inliers].copy()
+        sighting = self._finder["sightings"][index]
+        homography = to_image @ sighting["homography"].reshape(3, 3)
+        pairs = self._finder["pairs"]["numbers"][sighting["pairs_start"] : sighting["pairs_end"]]
+        matches = pairs.reshape(-1, PAIR_FIELDS).copy()
         matches[:, 2:] = projected(matches[:, 2:], to_image)
         corners = np.empty((4, 2))
-        detection.project_corners(homography.ravel(), view.width, view.height, corners.ravel())
+        _project_corners(
+            homography.ravel(), self._finder["views"][sighting["view_number"]], corners.ravel()
+        )
         pose = None
         if intrinsics is not None:
-            pose = np.empty((3, 4))
-            fx, fy, cx, cy = map(float, intrinsics)
-            detection.solve_pose(homography.ravel(), fx, fy, cx, cy, pose.ravel())
+            pose, camera = np.empty((3, 4)), new_record(poses.Camera)
+            camera["fx"], camera["fy"], camera["cx"], camera["cy"] = intrinsics
+            _solve_pose(homography.ravel(), camera, pose.ravel())
+        view = self._views[sighting["view_number"]]
         return Detection(
-            self._classes[index], index, view.name, inliers, homography, corners, matches, pose
+            self._classes[index], index, view.name, len(matches), homography, corners, matches, pose
         )
 
 

@@ -12,13 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from fernc.base.errors import FerncError, located
 from fernc.base.files import PathName
+from fernc.cpu.portable import compiled
 from fernc.model.descriptor import SLOT_BYTES
-from fernc.portable.keypoint_lists import (
-    BLOB_SCALE,
-    LEAST_WINDOW,
-    encode_keypoints,
-    first_unusable,
-)
+from fernc.portable.description import BLOB_SCALE, LEAST_WINDOW, encode_keypoints, first_unusable
 from fernc_runtime.bundle import Pixels
 
 GivenKeypoints = Sequence[cv2.KeyPoint] | ArrayLike | PathName
@@ -30,6 +26,9 @@ _ORB_PATCH = 31
 # Matched by name, since each build of OpenCV has other ones, and in other modules.
 _BLOB_DETECTORS = ("SIFT", "KAZE", "BRISK", "SURF")
 _FIELDS = "x, y, size and angle"
+
+_encode_keypoints = compiled(encode_keypoints)
+_first_unusable = compiled(first_unusable)
 
 
 def as_rows(keypoints: GivenKeypoints) -> Rows:
@@ -65,7 +64,7 @@ def records_of(rows: Rows, scale: float | Scales = 1.0) -> Pixels:
     windows: np.ndarray = rows.astype(np.float64)
     windows[:, 2] *= scale
     records = np.empty((len(rows), SLOT_BYTES), np.uint8)
-    encode_keypoints(windows.reshape(-1), 0, len(rows), 1.0, records.reshape(-1))
+    _encode_keypoints(windows.reshape(-1), 0, len(rows), 1.0, records.reshape(-1))
     return records
 
 
@@ -112,6 +111,6 @@ def _checked(given: object) -> Rows:
         raise FerncError(f"found {len(array):,} keypoints, and the limit is {MAX_KEYPOINTS:,}")
     with np.errstate(over="ignore"):
         rows = np.array(array, np.float32, order="C")
-    if (row := first_unusable(rows.reshape(-1), len(rows))) >= 0:
+    if (row := _first_unusable(rows.reshape(-1), len(rows))) >= 0:
         raise FerncError(f"keypoint {row}: found {rows[row].tolist()}, expected a finite {_FIELDS}")
     return rows

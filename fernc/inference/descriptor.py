@@ -1,6 +1,5 @@
 """Describes keypoints, under the names of OpenCV's `Feature2D`."""
 
-import math
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
@@ -23,14 +22,17 @@ from fernc.cpu.keypoint_input import (
     scale_for,
     scale_of_detector,
 )
+from fernc.cpu.portable import compiled
 from fernc.model.descriptor import SLOT_BYTES, SLOTS, TABLE_SHAPE, IntegerDescriptorModel
 from fernc.model.file import SHIPPED
 from fernc.model.kinds import Model
 from fernc.photos.images import as_photo, check_size
-from fernc.portable.keypoint_lists import decode_floats
+from fernc.portable.description import decode_floats, is_scale
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import KEYPOINTS, Kind
 from fernc_runtime.playback import Playback
+
+_decode_floats = compiled(decode_floats)
 
 
 class Descriptor(PlayerOwner):
@@ -56,7 +58,7 @@ class Descriptor(PlayerOwner):
         if not isinstance(model, Model | Bundle) and is_bundle(model):
             model = Bundle.open(model)
         tests: IntegerDescriptorModel = open_model(model).integer_of(Kind.DESCRIPTOR)
-        if scale is not None and not 0 < scale < math.inf:
+        if scale is not None and not is_scale(scale):
             raise FerncError(f"scale: found {scale}, expected a number above 0")
         self._tests, self._info = tests, tests.info
         self._scale = scale or scale_of_detector(detector)
@@ -136,7 +138,7 @@ class Descriptor(PlayerOwner):
         if self._info.binary:
             return described
         floats = np.empty(described.shape, np.float32)
-        decode_floats(described.reshape(-1), described.size, floats.reshape(-1), 0)
+        _decode_floats(described.reshape(-1), described.size, floats.reshape(-1), 0)
         return floats
 
     def _played(self, player: Playback, records: Pixels) -> Pixels:

@@ -16,13 +16,17 @@ from fernc.cpu.fitter import (
     projected,
     searched_frame,
 )
+from fernc.cpu.portable import compiled
 from fernc.inference.opened_bundle import OpenedBundle
 from fernc.model.corners import SLOTS
 from fernc.photos.images import as_photo
-from fernc.portable import keypoint_lists
+from fernc.portable.detection.poses import are_intrinsics
+from fernc.portable.detection.results import decode_keypoints
 from fernc_runtime.bundle import RECOMPILE, Bundle, Pixels
 from fernc_runtime.manifest import KEYPOINTS, Kind
 from fernc_runtime.playback import play
+
+_decode_keypoints = compiled(decode_keypoints)
 
 
 class Detector(OpenedBundle):
@@ -40,9 +44,7 @@ class Detector(OpenedBundle):
         intrinsics: Intrinsics | None = None,
         smoothing: float = 0.0,
     ) -> None:
-        if intrinsics is not None and not (
-            np.isfinite(intrinsics).all() and min(intrinsics[:2]) > 0
-        ):
+        if intrinsics is not None and not (len(intrinsics) == 4 and are_intrinsics(*intrinsics)):
             raise FerncError(
                 f"intrinsics: found {intrinsics}, expected fx and fy above 0, cx and cy"
             )
@@ -67,7 +69,7 @@ class Detector(OpenedBundle):
             self.player.run(KEYPOINTS)
             records = self.player.read(KEYPOINTS)
         found = np.empty((SLOTS, 4), np.float32)
-        count = keypoint_lists.decode_keypoints(records.ravel(), found.ravel())
+        count = _decode_keypoints(records.ravel(), found.ravel())
         scale = np.divide(photo.shape[1::-1], frame.shape[1::-1])
         found = found[:count]
         found[:, :2] = projected(found[:, :2], enlargement(scale))

@@ -69,7 +69,9 @@ class Scope:
 
     def unsupported(self, node: ast.stmt | ast.expr) -> NotImplementedError:
         place = f"{self.source.name}, line {node.lineno}"
-        return NotImplementedError(f"{place}: `{ast.unparse(node)}` is not portable")
+        return NotImplementedError(
+            f"{place}: `{ast.unparse(node).splitlines()[0]}` is not portable"
+        )
 
 
 def indented(lines: Iterator[str]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from fernc.portable import subset
 
 
 class Source:
-    """One module. The subset has no strings, so any `#` outside a docstring starts a comment."""
+    """One module. The subset has no strings, so a `#` in a statement's line starts a comment."""
 
     def __init__(self, module: ModuleType) -> None:
         text = inspect.getsource(module)

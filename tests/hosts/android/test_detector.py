@@ -133,7 +133,7 @@ def test_a_texture_model_runs_beside_it_and_has_no_detector(host, road, detector
     mask.process(*host.byte_arguments(road, frame()), 0, False)
     assert listed(host, detector) == found
     np.testing.assert_array_equal(host.result(mask), expected(road, [Frame(frame())])[0][0])
-    others = {"Detector", "Detection", "Fit", "Describer", "Rows", "KeypointLists"}
+    others = {"Detector", "Detection", "Fit", "Describer", "Rows", "Description"}
     assert not others & {path.stem for path in road.folder.rglob("*.java")}
 
 

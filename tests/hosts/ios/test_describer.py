@@ -127,11 +127,8 @@ def test_another_model_s_pack_is_refused(running_app, bundles, bits, tmp_path):
         running_app.open(bits, pack_path(bundles["floats"], "ios").read_bytes())
     namesake = DescriptorModel(name="bits", tests=random_descriptor(tests=128).tests)
     longer = fernc.compile(namesake, tmp_path, targets=["ios"]).bundle
-    running_app.open(bits, pack_path(longer, "ios").read_bytes())
-    running_app.process(PHOTO)
-    with refused(r"^pack: .*16 values, expected 8"):
-        running_app.describe(FEW)
-    running_app.send("releaseResources")
+    with refused(r"^pack: .*another model, whose rows have 16 bytes"):
+        running_app.open(bits, pack_path(longer, "ios").read_bytes())
 
 
 def test_the_c_describer_runs_alone_and_survives_a_lost_context(bits, tmp_path):

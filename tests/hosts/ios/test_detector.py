@@ -15,6 +15,7 @@ from tests.hosts.every_host import PHOTO, pack_path
 from tests.hosts.expected import Frame, assert_same, expected
 from tests.hosts.ios.app import PlayerError, texts
 from tests.hosts.ios.toolchain import DEVICE, ROOT, STRICT, includes, run, sources
+from tests.hosts.other_views import with_other_views
 
 RED = posters.poster(0), posters.placed((0.2, -0.3, 0.1), (-230, -120, 620))[1]
 BLUE = posters.poster(1), posters.placed((-0.2, 0.2, -0.2), (10, -10, 600))[1]
@@ -168,6 +169,16 @@ def test_misuse_is_an_error_and_detections_outlive_the_detector(app):
 def test_another_model_s_pack_is_refused(running_app, bundle, chain):
     with pytest.raises(PlayerError, match=r"^pack: .*another model"):
         running_app.open(bundle, pack_path(chain, "ios").read_bytes())
+
+
+def test_the_views_are_the_pack_s_and_not_the_package_s(running_app, bundle, tmp_path):
+    larger = fernc.compile(with_other_views(), tmp_path, targets=["ios"]).bundle
+    running_app.open(bundle, pack_path(larger, "ios").read_bytes())
+    found = detected(running_app, BOTH)
+    running_app.send("releaseResources")
+    assert [each.view for each in found] == ["other"] * 2
+    with fernc.Detector(larger.folder, "cpu") as detector:
+        assert_same(found, detector(BOTH))
 
 
 def test_a_texture_model_runs_beside_it_and_has_no_detector(app, chain):

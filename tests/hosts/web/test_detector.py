@@ -11,6 +11,7 @@ from fernc.cpu.fitter import projected
 from fernc.cpu.models import evaluate
 from fernc.model.integer_file import read_integer_model
 from tests.hosts.expected import assert_same
+from tests.hosts.other_views import with_other_views
 from tests.hosts.web.pages import snippet, write_clip
 from tests.posters import INTRINSICS, NAMES, frame, placed, poster
 
@@ -157,6 +158,17 @@ def test_misuse_is_named(site, posters, road):
     assert other == "FerncError pack: the pack is of another model, road"
 
 
+def test_the_views_are_the_pack_s_and_not_the_stub_s(site, posters, tmp_path):
+    larger = fernc.compile(with_other_views(), tmp_path, targets=["web"]).bundle
+    body = """const model = await Model.open({ pack });
+        model.process(picture);
+        return plain(model.detect());"""
+    found = site.run(posters, PLAIN + body, pack=f"{site.host(larger)}model.fernc", picture=ONE)
+    assert [each["view"] for each in found] == ["other"]
+    with fernc.Detector(larger.folder, "cpu") as detect:
+        assert_same(found, detect(ONE))
+
+
 def test_the_guide_s_snippet_finds_the_targets(site, posters):
     body = f"""const PostersModel = Model, placed = [];
         const place = (target, corners, pose) => placed.push([target, corners.length, pose.length]);
@@ -183,8 +195,8 @@ def test_a_bundle_has_only_its_own_kind_s_files(posters, road, bits):
     def names(bundle):
         return {path.name for path in (bundle.folder / "web").rglob("*.*")}
 
-    detector = {"detector.js", "detector.d.ts", "fit.js", "keypoints.js", "targets.js"}
-    describer = {"describer.js", "describer.d.ts", "keypoints.js", "matches.js"}
+    detector = {"detector.js", "detector.d.ts", "fit.js", "targets.js"}
+    describer = {"describer.js", "describer.d.ts", "description.js", "matches.js"}
     assert names(posters) - names(road) == detector
     assert names(bits) - names(road) == describer
 

@@ -11,27 +11,32 @@ import java.nio.ByteBuffer;
  */
 public class Describer<B extends Buffer> extends Player {
     private final Rows<B> rows;
-    private final ByteBuffer table = ByteBuffer.allocate(KeypointLists.TABLE_SIZE);
+    private final ByteBuffer table = ByteBuffer.allocate(Description.TABLE_SIZE);
 
     Describer(Context context, String asset, Rows<B> rows) {
         super(context, asset);
+        // An app reads rows by the model's type and its LENGTH, so they must be true of the pack.
+        if (getLength() != rows.length || isBinary() != rows instanceof Rows.Bytes) {
+            release();
+            throw new FerncException("the pack is of another model, " + getName());
+        }
         this.rows = rows;
         deferFrame();
     }
 
     /** How many bytes or floats a row has. */
     public final int getLength() {
-        return rows.length;
+        return descriptor().length;
     }
 
     /** Whether rows are bits, for the Hamming distance, or floats, for the Euclidean. */
     public final boolean isBinary() {
-        return rows instanceof Rows.Bytes;
+        return descriptor().isBinary;
     }
 
     /** Describes with a scale of 9 for a size under 20, and of 1 for any other, such as ORB's. */
     public final B describe(float[] keypoints, int count) {
-        return play(keypoints, count, KeypointLists.SCALE_BY_SIZE);
+        return play(keypoints, count, Description.SCALE_BY_SIZE);
     }
 
     /**
@@ -42,7 +47,7 @@ public class Describer<B extends Buffer> extends Player {
      * @param scale what turns a size into a window's side; 9 suits SIFT, AKAZE and FAST
      */
     public final B describe(float[] keypoints, int count, double scale) {
-        if (!(scale > 0) || Double.isInfinite(scale)) {
+        if (!Description.isScale(scale)) {
             throw new IllegalArgumentException(
                     "found a scale of " + scale + ", expected a finite number above 0");
         }
@@ -53,9 +58,8 @@ public class Describer<B extends Buffer> extends Player {
         checkKeypoints(keypoints, count);
         checkFrame();
         B described = rows.resize(count);
-        for (int first = 0; first < count; first += KeypointLists.BATCH_SLOTS) {
-            int batch = Math.min(count - first, KeypointLists.BATCH_SLOTS);
-            KeypointLists.encodeKeypoints(keypoints, first, batch, scale, table.array());
+        for (int first = 0; first < count; first += Description.BATCH_SLOTS) {
+            int batch = Description.encodeBatch(keypoints, first, count, scale, table.array());
             writeTable("keypoints", table);
             runRoutine("frame");
             rows.put(readTexture("result"), first, batch);
@@ -64,12 +68,12 @@ public class Describer<B extends Buffer> extends Player {
     }
 
     private static void checkKeypoints(float[] keypoints, int count) {
-        int room = keypoints.length / KeypointLists.KEYPOINT_FIELDS;
+        int room = keypoints.length / Description.KEYPOINT_FIELDS;
         if (count < 0 || count > room) {
             throw new IllegalArgumentException("found a count of " + count + ", expected 0 to "
                     + room + " for an array of " + keypoints.length + " floats");
         }
-        int unusable = KeypointLists.firstUnusable(keypoints, count);
+        int unusable = Description.firstUnusable(keypoints, count);
         if (unusable >= 0) {
             throw new IllegalArgumentException("keypoint " + unusable
                     + ": found a NaN or an infinity, expected a finite x, y, size and angle");

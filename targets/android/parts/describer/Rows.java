@@ -43,15 +43,13 @@ abstract class Rows<B extends Buffer> {
 
         @Override
         void put(byte[] result, int first, int count) {
-            KeypointLists.decodeFloats(result, count * length, buffer.array(), first * length);
+            Description.decodeFloats(result, count * length, buffer.array(), first * length);
         }
     }
 
     /** The buffer, with {@code count} rows from index 0 to its limit. */
     final B resize(int count) {
-        // It grows by whole batches, since the count changes from frame to frame.
-        int batches = Math.max(count - 1, 0) / KeypointLists.BATCH_SLOTS + 1;
-        long capacity = (long) batches * KeypointLists.BATCH_SLOTS * length;
+        long capacity = (long) Description.reservedRows(count) * length;
         if (capacity > Integer.MAX_VALUE) {
             throw new IllegalArgumentException(
                     "found " + count + " keypoints, whose rows do not fit in one buffer");

@@ -10,16 +10,15 @@ import java.nio.DoubleBuffer;
 public final class Detection {
     private final String target;
     private final int index;
-    private final double[] homography = new double[9];
-    private final double[] corners = new double[8];
+    private final Fit.Placement placement;
     private DoubleBuffer matches = DoubleBuffer.allocate(0);
-    private double[] pose;
     private String view;
     private int inliers;
 
-    Detection(String target, int index) {
+    Detection(String target, int index, Fit.Placement placement) {
         this.target = target;
         this.index = index;
+        this.placement = placement;
     }
 
     /** The target's name. */
@@ -44,12 +43,12 @@ public final class Detection {
 
     /** The 3x3 matrix, row by row, that takes the view's pixels to the frame's. */
     public double[] getHomography() {
-        return homography;
+        return placement.homography;
     }
 
     /** The x and y in the frame of the view's corners, clockwise from its top left. */
     public double[] getCorners() {
-        return corners;
+        return placement.corners;
     }
 
     /** Each inlier's x and y on the view, then in the frame, from index 0 to the limit. */
@@ -62,35 +61,19 @@ public final class Detection {
      * the view's (x, y, 0, 1) to a camera that looks along z, and lengths are in the view's pixels.
      */
     public double[] getPose() {
-        return pose;
+        return placement.hasPose ? placement.pose : null;
     }
 
-    void setView(String name) {
-        view = name;
-    }
-
-    /** Takes the homography at {@code start}, for a view of this size. */
-    void place(double[] numbers, int start, int width, int height) {
-        System.arraycopy(numbers, start, homography, 0, homography.length);
-        Fit.projectCorners(homography, width, height, corners);
-    }
-
-    void setMatches(double[] pairs, int first, int count) {
-        inliers = count;
-        int length = Fit.PAIR_FIELDS * count;
+    void take(Fit.Sighting sighting, String viewName, Fit.Pairs pairs) {
+        view = viewName;
+        inliers = sighting.inliers;
+        int length = sighting.pairsEnd - sighting.pairsStart;
         if (matches.capacity() < length) {
             // With room to spare, since the count changes from frame to frame.
             matches = DoubleBuffer.allocate(2 * length);
         }
         matches.clear();
-        matches.put(pairs, Fit.PAIR_FIELDS * first, length);
+        matches.put(pairs.numbers, sighting.pairsStart, length);
         matches.flip();
-    }
-
-    void solvePose(double fx, double fy, double cx, double cy) {
-        if (pose == null) {
-            pose = new double[12];
-        }
-        Fit.solvePose(homography, fx, fy, cx, cy, pose);
     }
 }

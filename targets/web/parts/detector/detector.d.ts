@@ -1,13 +1,5 @@
 import { Player } from "./player.js";
 
-/** One picture of a target, with its size in pixels. `target` is the target's index. */
-export interface View {
-  readonly name: string;
-  readonly target: number;
-  readonly width: number;
-  readonly height: number;
-}
-
 /** A target in the frame as rotated. In both view and frame, (0, 0) is the top left pixel's centre. */
 export interface Detection {
   readonly target: string;

@@ -10,7 +10,7 @@ export class Targets {
 
   constructor(model) {
     this.#model = model;
-    this.#pins = model.constructor.VIEWS.map((view) => ({
+    this.#pins = model.views.map((view) => ({
       view,
       picture: this.#layer.appendChild(createPicture(view, model.classes[view.target])),
     }));

@@ -1,0 +1,17 @@
+"""The posters' model under its own name, as if it had been trained again on larger pictures."""
+
+from msgspec.structs import replace
+
+from fernc.model.keypoints import KeypointModel
+from fernc_runtime.manifest import View
+from tests.posters import trained
+
+
+def with_other_views():
+    model = trained().model
+    views = [
+        View(name="other", target=view.target, width=2 * view.width, height=2 * view.height)
+        for view in model.keypoints.views
+    ]
+    keypoints = replace(model.keypoints, views=views)
+    return KeypointModel(name=model.name, classes=model.classes, keypoints=keypoints)
