@@ -56,7 +56,7 @@ KINDS = {
         comparison="conformance.compare_targets",
         faults="conformance.faults:KeypointFaults",
         host_base="Detector",
-        host_parts=("detector", "keypoints", "sample"),
+        host_parts=("detector", "sample"),
     ),
     Kind.DESCRIPTOR: Traits(
         forms=(Form("descriptor", "DescriptorModel", "IntegerDescriptorModel"),),
@@ -66,7 +66,7 @@ KINDS = {
         faults="conformance.faults:DescriptorFaults",
         host_base="Describer",
         # No sample app, since it has nothing to show until an app gives it keypoints.
-        host_parts=("describer", "keypoints"),
+        host_parts=("describer",),
     ),
 }
 _BY_MODULE = {
