@@ -152,6 +152,21 @@ def random_descriptor(seed=0, form="binary", boxes=21, tests=64, length=12):
     return DescriptorModel(name="random", tests=found)
 
 
+# One for each form, and for each way in which a form is lowered.
+SMALL_MODELS = {
+    "paper": lambda: random_model(classes=3),
+    "chain": lambda: TextureModel(
+        **random_fields(ferns=12, shifts=4, binary=True) | {"weights": np.arange(12) % 3 + 1}
+    ),
+    "boosted": lambda: random_stages(classes=5),
+    "shortlist": lambda: random_keypoints(tests=72),
+    "likelihoods": lambda: random_keypoints(dense=True),
+    "binary": lambda: random_descriptor(),
+    "roots": lambda: random_descriptor(form="roots"),
+    "projection": lambda: random_descriptor(form="projection"),
+}
+
+
 def scattered_keypoints(count, size, seed=0):
     """Rows of x, y, size and angle. Some lie outside the frame, and some have no angle."""
     random = np.random.default_rng(seed)

@@ -28,7 +28,7 @@ ROUTES = {
         {"ferns": 4, "classes": 64},
         BYTES,
         SHORT,
-        {"leaves", "totals", "best", "result"},
+        {"leaves", "totals", "result_so_far", "result"},
     ),
     "chain": ({"ferns": 12, "shifts": 4}, FASTEST, MOBILE, {"shifts", "result"}),
     "desktop chain": ({"ferns": 12, "shifts": 4}, FASTEST, DESKTOP, {"shifts", "result"}),
@@ -47,8 +47,12 @@ ROUTES = {
 }
 
 
-def build_route(folder, name, seed=0):
-    shape, quantisation, profile, _ = ROUTES[name]
+def route_model(name, seed=0):
+    shape, quantisation, _, _ = ROUTES[name]
     models = list(quantisations(random_model(seed, **shape)))
-    model = models[{FASTEST: 0, BYTES: int(models[0].chained), FINEST: -1}[quantisation]]
-    return model, bundle_of(folder, model, profile)
+    return models[{FASTEST: 0, BYTES: int(models[0].chained), FINEST: -1}[quantisation]]
+
+
+def build_route(folder, name, seed=0):
+    model = route_model(name, seed)
+    return model, bundle_of(folder, model, ROUTES[name][2])

@@ -25,5 +25,13 @@ def notes_of(output: Value) -> dict[Value, str]:
                 first = read
             notes[first], reads = statement.detail.note, []
         else:
-            reads = [*reads, statement] if any(value.source for value in expression) else []
+            reads = [*reads, statement] if _is_fresh_read(expression) else []
     return notes
+
+
+def _is_fresh_read(expression: list[Value]) -> bool:
+    """A statement that adds a read to a running total belongs to the paragraph before."""
+    statement = expression[-1]
+    names = {used.detail.name for used in mentions(expression)}
+    is_new = statement.op is Op.NAMED and statement.detail.name not in names
+    return is_new and any(value.source for value in expression)

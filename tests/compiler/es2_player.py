@@ -59,8 +59,8 @@ def issue(bundle, draw, textures):
         gl.glBindTexture(TEXTURE_2D, name)
         gl.glUniform1i(uniform(sampler), unit)
         gl.glUniform2f(uniform(f"{sampler}_texel"), c_float(1 / width), c_float(1 / height))
-    name, width, height = textures[draw.target]
-    height //= bundle.manifest.textures[draw.target].layers
+    name, width, height = textures[draw.destination]
+    height //= bundle.manifest.textures[draw.destination].layers
     gl.glFramebufferTexture2D(FRAMEBUFFER, COLOR_ATTACHMENT, TEXTURE_2D, name, 0)
     gl.glUniform2f(uniform("u_target_size"), c_float(width), c_float(height))
     gl.glViewport(0, draw.layer * height, width, height)
@@ -73,7 +73,7 @@ def play(bundle, image):
     for name, grid in bundle.manifest.textures.items():
         if name != "image":
             textures[name] = texture(
-                np.zeros((*grid.texture_size((width, height))[::-1], 4), np.uint8)
+                np.zeros((*grid.whole_size((width, height))[::-1], 4), np.uint8)
             )
     for name, table in bundle.manifest.tables.items():
         textures[name] = texture(bundle.pixels(table.file, (table.height, table.width, 4)))
@@ -83,7 +83,7 @@ def play(bundle, image):
     gl.glEnableVertexAttribArray(0)
     gl.glBindFramebuffer(FRAMEBUFFER, 1)
     gl.glDisable(DITHER)
-    for draw in bundle.manifest.routines["frame"]:
+    for draw in bundle.manifest.plain_frame:
         issue(bundle, draw, textures)
     width, height = bundle.manifest.textures["result"].size((width, height))
     result = np.empty((height, width, 4), np.uint8)

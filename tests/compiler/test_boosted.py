@@ -4,19 +4,18 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from fernc.compiler.planes import Sources
 
 import fernc
 from fernc import samples
-from fernc.compiler import atlas
-from fernc.compiler.interpret import interpret
-from fernc.compiler.profiles import MOBILE, PROFILES
+from fernc.compiler.interpret import Interpreter
+from fernc.compiler.lowering.planes import Planes
+from fernc.compiler.profiles import PROFILES
 from fernc.compiler.program import Program
-from fernc.cpu.models import evaluate
-from fernc.cpu.stages import Batch
-from fernc.model.boosted import IntegerBoostedModel
+from fernc.compiler.schedule import atlas
 from fernc.model.planes import feature_sources
 from fernc.photos.images import read_photo
+from fernc.reference.boosted import evaluate
+from fernc.reference.planes import Sources
 from fernc_runtime.playback import play
 from fernc_runtime.player import Player
 from tests.compiler.glslang import glslang
@@ -40,47 +39,47 @@ SHAPES = {
 @pytest.mark.parametrize("levels", [2, 256])
 def test_every_feature_plane_is_the_reference_s(size, levels):
     image = noise(*size) // (256 // levels) * (255 // (levels - 1))
-    program = Program(MOBILE)
-    sources = Sources(program)
-    surfaces = {source: sources[source][0] for source in feature_sources() if source.stride > 1}
-    written = {shader.target: cells for shader, cells in interpret(program, image)}
-    for source, surface in surfaces.items():
-        expected = Batch(image[None])[source][:, 0].transpose(1, 2, 0)
-        np.testing.assert_array_equal(written[surface], expected, str(source))
+    program, expected = Program(), Sources(image)
+    planes, interpreter = Planes(program), Interpreter(program.image)
+    fields = {source: planes[source][0] for source in feature_sources()}
+    list(interpreter.run(program.steps, image, {}))
+    for source, field in fields.items():
+        found = interpreter.fields[field].transpose(1, 2, 0)
+        np.testing.assert_array_equal(found, expected[source], str(source))
 
 
 @pytest.mark.parametrize("profile", PROFILES)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_random_stages_are_exact_and_within_appendix_a(tmp_path, shape, profile):
     model = random_stages(len(shape), **SHAPES[shape])
-    bundle = fernc.compile(model, tmp_path / "bundle", profile=profile).bundle
+    bundle = fernc.compile(model, tmp_path / "bundle", profile=profile, targets=[]).bundle
     assert glslang(tmp_path, *(bundle.folder / "shaders").iterdir()).returncode == 0
     assert bundle.manifest.requires.texture_units <= PROFILES[profile].texture_units
     with closing(Player(bundle)) as player:
         for image in (PHOTO, noise(1, 1), noise(33, 2), noise(3, 4095)):
-            np.testing.assert_array_equal(
-                play(player, image), evaluate(IntegerBoostedModel(model.stages), image)
-            )
+            np.testing.assert_array_equal(play(player, image), evaluate(model.as_integers(), image))
 
 
 def test_es2_gives_the_reference_s_bytes(tmp_path):
     model = random_stages(strides=(8, 4, 1))
-    fernc.compile(model, tmp_path)
+    fernc.compile(model, tmp_path, targets=[])
     np.testing.assert_array_equal(
-        play_on_es2(tmp_path, PHOTO), evaluate(IntegerBoostedModel(model.stages), PHOTO)
+        play_on_es2(tmp_path, PHOTO), evaluate(model.as_integers(), PHOTO)
     )
 
 
 def test_a_stage_s_tables_never_straddle_two_pages(tmp_path, monkeypatch):
     monkeypatch.setattr(atlas, "MAX_ROWS", 8)
-    bundle = fernc.compile(random_stages(classes=4, strides=(8, 4, 8, 4), ferns=5), tmp_path).bundle
+    bundle = fernc.compile(
+        random_stages(classes=4, strides=(8, 4, 8, 4), ferns=5), tmp_path, targets=[]
+    ).bundle
     draws = bundle.manifest.routines["frame"]
     assert max(sum(name.startswith("atlas") for name in d.inputs.values()) for d in draws) == 1
     assert fernc.verify(tmp_path).passed
 
 
 def test_a_changed_plane_is_caught_in_its_own_pass(tmp_path):
-    fernc.compile(random_stages(), tmp_path)
+    fernc.compile(random_stages(), tmp_path, targets=[])
     shader = tmp_path / "shaders/image_by2.frag"
     shader.write_text(shader.read_text().replace("read_image(1, 1)", "read_image(1, 0)"))
     report = "\n".join(check.failure for check in fernc.verify(tmp_path).failures)

@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 import fernc
-from fernc.compiler.driver import lower
-from fernc.compiler.interpret import interpret
+from fernc.compiler.driver import lower, schedule
+from fernc.compiler.interpret import Interpreter, as_texels
 from fernc.compiler.profiles import PROFILES
-from fernc.cpu.paper import evaluate
+from fernc.cpu import paper as cpu
 from fernc.model.paper import TextureModel
 from fernc.model.quantise import quantisations
+from fernc.reference.paper import evaluate
 from fernc_runtime.playback import play
 from fernc_runtime.player import Player
 from tests.models import bundle_of, noise, random_fields, random_model
@@ -31,7 +32,7 @@ def assert_exact(bundle, model):
 @pytest.mark.parametrize("route", ROUTES)
 def test_each_route_is_taken_and_exact(tmp_path, route):
     model, bundle = build_route(tmp_path, route)
-    names = {re.sub(r"_\d+$", "", draw.name) for draw in bundle.manifest.routines["frame"]}
+    names = {re.sub(r"(_\d+|_part\d+)+$", "", draw.name) for draw in bundle.manifest.plain_frame}
     assert names == ROUTES[route][-1]
     assert_exact(bundle, model)
 
@@ -59,9 +60,12 @@ def test_the_most_ferns_at_their_largest_scores_stay_exact(classes):
     fields = random_fields(ferns=512, tests=1, classes=classes, reach=100)
     fields["tables"][:, 1, 1:] = 9 + 1e-3 * np.arange(classes - 1)
     model = list(quantisations(TextureModel(**fields | {"weights": np.ones(512)})))[-1]
-    program = lower(model, fields["classes"], PROFILES["mobile"])
+    plan = schedule(lower(model, fields["classes"]), PROFILES["mobile"])
     image = noise(12, 9)
-    written = {shader.target.name: cells for shader, cells in interpret(program, image)}
+    written = {
+        step.name: as_texels(lanes)
+        for step, lanes in Interpreter(plan.program.image).run(plan.steps, image, {})
+    }
     assert model.votes.max(axis=1).sum(axis=0).max() > 2**19
     np.testing.assert_array_equal(written["result"], evaluate(model, image))
 
@@ -80,7 +84,9 @@ def test_the_most_ferns_at_their_largest_scores_stay_exact(classes):
     ids=lambda change: next(iter(change)),
 )
 def test_degenerate_models_compile_and_verify(tmp_path, change, profile):
-    fernc.compile(TextureModel(**random_fields(classes=3) | change), tmp_path, profile=profile)
+    fernc.compile(
+        TextureModel(**random_fields(classes=3) | change), tmp_path, profile=profile, targets=[]
+    )
     assert fernc.verify(tmp_path).failures == []
 
 
@@ -88,4 +94,4 @@ def test_the_largest_frame_is_exact(tmp_path):
     model, bundle = build_route(tmp_path, "one test")
     image = np.tile(noise(1024, 512), (8, 4, 1))
     with closing(Player(bundle)) as player:
-        assert np.array_equal(play(player, image), evaluate(model, image))
+        assert np.array_equal(play(player, image), cpu.evaluate(model, image))

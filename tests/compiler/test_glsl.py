@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import fernc
-from fernc.cpu.paper import evaluate
 from fernc.model.paper import TextureModel
+from fernc.reference.paper import evaluate
 from tests.compiler.glslang import glslang
 from tests.models import noise, random_fields
 from tests.routes import ROUTES, build_route
@@ -38,7 +38,7 @@ def test_the_limits_given_to_glslang_do_refuse_a_while_loop(tmp_path):
 
 def test_a_hostile_name_stays_a_comment(tmp_path):
     name = 'a */ "b"\\\n#error é \u2028' + "long" * 99
-    fernc.compile(TextureModel(**random_fields() | {"name": name}), tmp_path / "bundle")
+    fernc.compile(TextureModel(**random_fields() | {"name": name}), tmp_path / "bundle", targets=[])
     shader = tmp_path / "bundle/shaders/result.frag"
     assert shader.read_text().isascii()
     assert glslang(tmp_path, shader).returncode == 0

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
-from fernc.compiler.tap_order import order_taps, partition
 from PIL import Image
 
-from fernc.compiler import atlas
+from fernc.compiler.driver import schedule
 from fernc.compiler.profiles import MOBILE
+from fernc.compiler.program import Program
+from fernc.compiler.schedule import atlas
+from fernc.compiler.schedule.tap_order import order_taps, partition
 from fernc.model.quantise import quantisations
 from tests.models import bundle_of, random_model
 
@@ -22,13 +24,13 @@ def test_the_atlas_holds_four_values_a_texel(tmp_path, classes, values):
 
 def test_a_full_page_opens_another(monkeypatch):
     monkeypatch.setattr(atlas, "MAX_ROWS", 3)
-    packer = atlas.Atlas()
+    program = Program()
     for number in range(7):
-        packer.place(np.full((8, 4), number))
-    assert [(page.name, len(page.rows)) for page in packer.pages] == [
+        program.table(np.full((8, 4), number, np.uint8))
+    assert [(page.name, len(page.values)) for page in schedule(program, MOBILE).program.pages] == [
         ("atlas", 3),
-        ("atlas2", 3),
-        ("atlas3", 1),
+        ("atlas_2", 3),
+        ("atlas_3", 1),
     ]
 
 
@@ -47,4 +49,4 @@ def test_ferns_that_share_taps_share_a_pass():
 def test_no_pass_repeats_another_s_lookups_for_a_fence(tmp_path):
     bundle = bundle_of(tmp_path, next(quantisations(random_model(ferns=40, classes=17))), MOBILE)
     shaders = [bundle.shader(draw.fragment) for draw in bundle.manifest.routines["frame"]]
-    assert max(shader.count("= read_atlas(") for shader in shaders) <= MOBILE.ferns_per_pass
+    assert 0 < max(shader.count("read_atlas(") - 1 for shader in shaders) <= MOBILE.ferns_per_pass

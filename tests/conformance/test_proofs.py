@@ -5,29 +5,24 @@ import zlib
 
 import numpy as np
 import pytest
-from fernc.compiler.atlas import Atlas
 
 import fernc
-from fernc.conformance.packs import pack_faults
+from fernc.compiler.program import Program
+from fernc.conformance.packs import pack_checks
 from fernc.conformance.tables import table_faults
 from fernc.model.integer_file import read_integer_model
 from fernc_runtime.bundle import Bundle
-from tests.models import random_descriptor, random_keypoints, random_model, random_stages
-
-MODELS = {
-    "paper": lambda: random_model(classes=3),
-    "chain": lambda: random_model(ferns=12, shifts=4),
-    "boosted": lambda: random_stages(classes=5),
-    "shortlist": lambda: random_keypoints(tests=72),
-    "likelihoods": lambda: random_keypoints(dense=True),
-    "roots": lambda: random_descriptor(form="roots"),
-    "projection": lambda: random_descriptor(form="projection"),
-}
+from tests.models import SMALL_MODELS
 
 
-def compiled(folder, name):
-    fernc.compile(MODELS[name](), folder)
+def compiled(folder, name, targets=()):
+    fernc.compile(SMALL_MODELS[name](), folder, targets=targets)
     return Bundle.open(folder, trusting=True)
+
+
+def pack_faults(bundle):
+    checks = (check for check in pack_checks(bundle) if not check.skipped)
+    return {check.name.removesuffix(" pack"): check.failure for check in checks}
 
 
 def flipped(data, random, start=0):
@@ -36,7 +31,7 @@ def flipped(data, random, start=0):
     return bytes(changed)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", SMALL_MODELS)
 def test_any_changed_bit_of_a_table_is_found(tmp_path, name):
     bundle, random = compiled(tmp_path, name), np.random.default_rng(0)
     model = read_integer_model(bundle)
@@ -50,12 +45,13 @@ def test_any_changed_bit_of_a_table_is_found(tmp_path, name):
 
 
 def test_a_fault_of_the_compiler_itself_is_found_and_named(tmp_path, monkeypatch):
-    place = Atlas.place
+    table = Program.table
 
-    def faulty(atlas, table, name="atlas"):
-        return place(atlas, table ^ (np.arange(len(table)) == 5)[:, None], name)
+    def faulty(program, values, name="atlas"):
+        is_wrong = (np.arange(len(values)) == 5) & (name == "atlas")
+        return table(program, values ^ is_wrong[:, None], name)
 
-    monkeypatch.setattr(Atlas, "place", faulty)
+    monkeypatch.setattr(Program, "table", faulty)
     bundle = compiled(tmp_path, "boosted")
     (fault,) = table_faults(bundle, read_integer_model(bundle))
     assert fault.startswith(
@@ -65,8 +61,8 @@ def test_a_fault_of_the_compiler_itself_is_found_and_named(tmp_path, monkeypatch
 
 @pytest.mark.parametrize("name", ["paper", "shortlist", "roots"])
 def test_any_changed_bit_of_a_pack_is_found(tmp_path, name):
-    bundle, random = compiled(tmp_path, name), np.random.default_rng(0)
-    assert dict(pack_faults(bundle)) == {"web": "", "android": "", "ios": ""}
+    bundle, random = compiled(tmp_path, name, targets=None), np.random.default_rng(0)
+    assert pack_faults(bundle) == {"web": "", "android": "", "ios": ""}
     for path in tmp_path.rglob("*.fernc"):
         data, platform = path.read_bytes(), path.relative_to(tmp_path).parts[0]
         bodies = [
@@ -76,5 +72,5 @@ def test_any_changed_bit_of_a_pack_is_found(tmp_path, name):
         sealed = [data[:16] + struct.pack("<I", zlib.adler32(body)) + body for body in bodies]
         for wrong in (b"", data[:-1], *sealed):
             path.write_bytes(wrong)
-            assert path.name in dict(pack_faults(bundle))[platform]
+            assert path.name in pack_faults(bundle)[platform]
         path.write_bytes(data)

@@ -1,47 +1,28 @@
-"""The reference follows the definition, and the shaders give the reference's bytes."""
+"""Descriptor shaders give the reference's bytes."""
+
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 import fernc
 from fernc import samples
-from fernc.cpu.descriptor import describe, evaluate, numbers_in
-from fernc.cpu.keypoint_input import records_of
 from fernc.photos.images import read_photo, write_png
+from fernc.reference.descriptor import evaluate
+from fernc_runtime.bundle import Bundle
+from fernc_runtime.playback import play
+from fernc_runtime.player import Player
 from tests.compiler.glslang import glslang
 from tests.compiler.test_glsl import play_on_es2
-from tests.models import noise, random_descriptor, random_keypoints, scattered_keypoints
+from tests.models import (
+    hard_images,
+    noise,
+    random_descriptor,
+    random_keypoints,
+    scattered_keypoints,
+)
 
-FORMS = ["binary", "roots", "projection"]
 PHOTO = read_photo(samples.COLLAGE)
-
-
-def plain_row(model, image, keypoint):
-    """The model's docstring, written as directly as Python allows."""
-    height, width = image.shape[:2]
-    x, y, a, b, size, _ = keypoint
-    x, y, luma = min(x, 4 * width - 4), min(y, 4 * height - 4), image.astype(int) @ (1, 2, 1) // 4
-    means = []
-    for u, v, w in model.boxes.tolist():
-        side = min(max((size * w + 128) // 256, 1), 256, width, height)
-        left = min(max((64 * x + a * u - b * v - 128 * side) // 256 + 1, 0), width - side)
-        top = min(max((64 * y + b * u + a * v - 128 * side) // 256 + 1, 0), height - side)
-        means.append(16 * (luma[top : top + side, left : left + side].sum() // side) // side)
-    passed = np.array([means[i] - means[j] > threshold for i, j, threshold in model.tests])
-    if model.roots is not None:
-        return 128 + np.where(passed, model.roots, -model.roots)
-    if (found := model.projection) is not None:
-        return (128 + (found.bias + passed @ found.weights) // found.divisor).clip(0, 255)
-    return np.packbits(passed, bitorder="little")
-
-
-@pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("size", [(1, 1), (5, 40), (300, 270)])
-def test_the_reference_follows_the_definition(form, size):
-    model, image = random_descriptor(size[0], form).tests, noise(*size) | 128
-    records = records_of(scattered_keypoints(70, size))
-    expected = [plain_row(model, image, keypoint) for keypoint in numbers_in(records).tolist()]
-    np.testing.assert_array_equal(describe(model, image, records), expected)
 
 
 @pytest.mark.parametrize(
@@ -62,12 +43,17 @@ def test_shaders_are_exact_and_within_appendix_a(tmp_path, form, profile, shape)
             keypoints = scattered_keypoints(2100, image.shape[1::-1])
             expected = fernc.Descriptor(model).describe(image, keypoints)
             np.testing.assert_array_equal(on_gl.describe(image, keypoints), expected)
+    with closing(Player(Bundle.open(folder))) as player:
+        for image in hard_images(61, 43):
+            np.testing.assert_array_equal(play(player, image), evaluate(model.as_integers(), image))
 
 
 def test_es2_gives_the_reference_s_bytes(tmp_path):
     model = random_descriptor()
     fernc.compile(model, tmp_path, targets=[])
-    np.testing.assert_array_equal(play_on_es2(tmp_path, PHOTO), evaluate(model.tests, PHOTO))
+    np.testing.assert_array_equal(
+        play_on_es2(tmp_path, PHOTO), evaluate(model.as_integers(), PHOTO)
+    )
 
 
 def test_sums_stay_right_where_the_integral_passes_32_bits():

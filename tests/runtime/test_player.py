@@ -47,12 +47,12 @@ def test_a_changed_atlas_is_refused(bundle):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m: m.update(version=2, news=1), "this fernc reads version 1"),
+        (lambda m: m.update(version=3, news=1), "this fernc reads versions 1 to 2"),
         (lambda m: m["tables"]["atlas"].update(file="../secret"), "leaves the bundle"),
         (lambda m: m["routines"]["frame"][0].update(vertex="C:\\x"), "leaves the bundle"),
         (lambda m: m["routines"]["frame"].clear(), "no draw writes 'result'"),
-        (lambda m: m["textures"]["image"].update(pad=[1, 1]), "must have the frame's size"),
-        (lambda m: m["model"]["classes"].clear(), "classes: is empty"),
+        (lambda m: m["textures"]["image"]["width"].update(fixed=1), "must have the frame's size"),
+        (lambda m: m["model"]["classes"].clear(), "classes: a texture-ferns model must have it"),
         (lambda m: m["textures"].pop("result"), "'result' is used but missing"),
         (lambda m: m["requires"].update(texture_size=2**20), "the bundle needs 1048576"),
     ],
