@@ -64,7 +64,7 @@ def corner_scores(plane: Numbers) -> Numbers:
     xx = near(-2, 0) + near(2, 0) - 2 * plane
     yy = near(0, -2) + near(0, 2) - 2 * plane
     xy = near(-2, -2) + near(2, 2) - near(2, -2) - near(-2, 2)
-    return np.clip(xx * yy - xy * xy // 16, 0, MAX_CORNER)
+    return np.asarray(np.clip(xx * yy - xy * xy // 16, 0, MAX_CORNER))
 
 
 def strongest_corners(scores: Numbers, columns: int, rows: int) -> dict[int, tuple[int, int]]:

@@ -33,5 +33,5 @@ def luma(image: np.ndarray) -> Numbers:
 
 
 def high_and_low(numbers: Numbers) -> Numbers:
-    """Two bytes in place of each number along the last axis."""
-    return np.repeat(numbers, 2, axis=-1) // np.tile((256, 1), numbers.shape[-1]) % 256
+    """Two bytes in place of each number of a list."""
+    return np.column_stack([numbers // 256, numbers % 256]).ravel()

@@ -101,4 +101,5 @@ def interpolated(grid: Numbers, factor: int, x: Numbers, y: Numbers) -> Numbers:
 
 
 def share(a: Numbers, b: Numbers) -> Numbers:
-    return 255 * np.minimum(a, SHARE_LIMIT) // (np.minimum(a, SHARE_LIMIT) + b + 1)
+    part: Numbers = np.minimum(a, SHARE_LIMIT)
+    return 255 * part // (part + b + 1)
