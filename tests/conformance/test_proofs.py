@@ -12,11 +12,14 @@ from fernc.conformance.packs import pack_checks
 from fernc.conformance.tables import table_faults
 from fernc.model.integer_file import read_integer_model
 from fernc_runtime.bundle import Bundle
-from tests.models import SMALL_MODELS
+from tests.models import SMALL_MODELS, random_descriptor
+
+# In a bias of three entries, one bit can erase a column, and the proof then names no file.
+MODELS = SMALL_MODELS | {"projection": lambda: random_descriptor(form="projection", length=64)}
 
 
 def compiled(folder, name, targets=()):
-    fernc.compile(SMALL_MODELS[name](), folder, targets=targets)
+    fernc.compile(MODELS[name](), folder, targets=targets)
     return Bundle.open(folder, trusting=True)
 
 
@@ -31,7 +34,7 @@ def flipped(data, random, start=0):
     return bytes(changed)
 
 
-@pytest.mark.parametrize("name", SMALL_MODELS)
+@pytest.mark.parametrize("name", MODELS)
 def test_any_changed_bit_of_a_table_is_found(tmp_path, name):
     bundle, random = compiled(tmp_path, name), np.random.default_rng(0)
     model = read_integer_model(bundle)
