@@ -5,6 +5,7 @@ import sys
 from fernc.cpu.kernels import thread_count
 from fernc.cpu.models import evaluate, overlay, routine_output
 from fernc.cpu.smoothing import smoothed
+from fernc.model.decision import least_confidence
 from fernc.model.integer_file import read_integer_model
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import CONTINUES, FRAME, IMAGE, OVERLAY, RESULT, SMOOTHING
@@ -40,7 +41,7 @@ class CpuPlayer:
             result, values = evaluate(self._model, image, **self._written), self._parameters.values
             if weight := values.get(SMOOTHING):
                 earlier = self._textures[RESULT] if values[CONTINUES] else None
-                result = smoothed(result, earlier, weight)
+                result = smoothed(result, earlier, weight, least_confidence(self._model))
             self._textures[RESULT] = result
         elif routine == OVERLAY:
             classes = self.bundle.manifest.model.classes

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from fernc import samples
+from fernc.model.decision import least_confidence
 from fernc.model.kinds import IntegerModel
 from fernc.photos.images import read_photo
 from fernc.reference.models import evaluate
@@ -30,7 +31,7 @@ def stored_goldens(
     goldens, numbers = [], itertools.count(1)
     for weight, images in sequences:
         results, frames = [evaluate(model, image) for image in images], []
-        results = smoothed_results(results, weight) if weight else results
+        results = smoothed_results(results, weight, least_confidence(model)) if weight else results
         for image, result, number in zip(images, results, numbers, strict=False):
             stem = f"goldens/{number}"
             frames.append(GoldenFrame(f"{stem}.rgb", f"{stem}.rgba", *image.shape[1::-1]))

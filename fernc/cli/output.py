@@ -36,7 +36,7 @@ def say_compiled(compiled: "Compiled") -> None:
     table_bytes = sum(4 * table.width * table.height for table in manifest.tables.values())
     say(
         f"compiled {manifest.model.name} to {compiled.bundle.folder}: {manifest.profile} profile, "
-        f"{counted(len(manifest.plain_frame), 'pass')}, "
+        f"{counted(len(manifest.plain_frame()), 'pass')}, "
         f"{table_bytes / 1024:.0f} KiB of tables"
     )
     if manifest.model.kind.gives_labels and compiled.agreement is not None:

@@ -15,6 +15,7 @@ from fernc.compiler.schedule.plan import Plan
 from fernc.compiler.schedule.routes import route_votes
 from fernc.compiler.schedule.storage import assign_textures
 from fernc.compiler.schedule.unread import drop_unread
+from fernc.model.decision import least_confidence
 from fernc.model.kinds import IntegerModel, kind_of, module_for
 
 PASSES: tuple[Callable[[Plan], None], ...] = (
@@ -39,7 +40,7 @@ def lower(model: IntegerModel, classes: Sequence[str]) -> Program:
     program = Program()
     result = module_for(model, "fernc.compiler.lowering").lower(program, model)
     if kind_of(model).gives_labels:
-        lower_smoothing(program, result)
+        lower_smoothing(program, result, least_confidence(model))
         lower_overlay(program, result, classes)
     else:
         lower_plain_overlay(program)

@@ -63,7 +63,7 @@ class Apron:
     def around(cls, grid: Grid, shifts: Iterable[Shift]) -> "Apron":
         across, down = zip(*shifts, strict=True)
         width, height = (
-            Side(side.fixed + max(steps) - min(steps), side.stride)
+            Side(side.fixed + max(steps) - min(steps), side.stride, side.scaled_to)
             for side, steps in zip(grid.sides, (across, down), strict=True)
         )
         return cls(Grid(width, height), min(across), min(down))

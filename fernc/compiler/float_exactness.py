@@ -13,7 +13,12 @@ DIVISION_BITS = 4
 
 def checked_bits(step: Step) -> int:
     """The significand that a step needs."""
-    widest = max(step.values, key=bits)
+    # A product that is only ever used within a narrower range is exact if that range is.
+    used = {arg for value in step.values if value.op is not Op.WITHIN for arg in value.args}
+    widest = max(
+        (v for v in step.values if v in used or v.op is not Op.MULTIPLY or v is step.output),
+        key=bits,
+    )
     if bits(widest) > FLOAT_BITS:
         raise OverflowError(
             f"{step.name}: {widest.op.name} over {widest.ranges} is not exact in a 32-bit float"

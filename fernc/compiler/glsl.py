@@ -69,6 +69,7 @@ def fragment_shader(plan: Plan, step: Step, header: list[str]) -> str:
         stacks=[texture for texture in textures if isinstance(texture, Stack)],
         pages=[texture for texture in textures if isinstance(texture, Page)],
         parameters=dict.fromkeys(v.detail for v in step.values if v.op is Op.PARAMETER),
+        has_own_size=any(value.op is Op.OWN_SIZE for value in step.values),
         helpers=sorted(printer.helpers),
         has_fences=bool(plan.fences.get(step)),
         lines=lines,
@@ -186,6 +187,8 @@ class _Printer:
             case Op.SIZE:
                 self.helpers.add(("size_from", kind))
                 return f"size_from(u_{detail.source.name}_texel)"
+            case Op.OWN_SIZE:
+                return "u_target_size"
             case Op.PICK if value.args[0].width == 1:
                 return f"{kind}({self._text(value.args[0])})"
             case Op.PICK:

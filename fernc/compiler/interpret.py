@@ -15,7 +15,7 @@ from fernc.compiler.ir import Op, Value
 from fernc.compiler.program import Step
 from fernc.compiler.sources import Field, cells_per_cell
 from fernc_runtime.bundle import Pixels
-from fernc_runtime.manifest import Size, holds
+from fernc_runtime.manifest import LONG_SIDE, Size, holds
 
 # Of shape (lanes, height, width).
 Lanes = NDArray[np.int32]
@@ -55,6 +55,7 @@ class Interpreter:
         if self._frame != (image.shape[1], image.shape[0]):
             self._frame, self.fields = (image.shape[1], image.shape[0]), {}
         self.fields[self._image] = image.transpose(2, 0, 1).astype(np.int32)
+        parameters = {**parameters, LONG_SIDE: max(self._frame)}
         for step in steps:
             if holds(step.when, parameters):
                 self.fields[step.field] = self._output(step, parameters)
@@ -103,6 +104,8 @@ class Interpreter:
                 return detail.source.values.T[:, args[0][0]]
             case Op.SIZE:
                 return np.reshape(detail.source.grid.size(self._frame), (2, 1, 1))
+            case Op.OWN_SIZE:
+                return np.reshape(size, (2, 1, 1))
             case Op.PICK:
                 return args[0][list(detail)]
             case _:

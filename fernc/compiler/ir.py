@@ -10,6 +10,7 @@ A `Value` is some whole numbers (its lanes) computed for one cell of a grid. Eve
     GATHER     the cell args[0] of a field or a page, clamped to the edge
     LOOKUP     the entry args[0] of a table
     SIZE       the width and the height of a field
+    OWN_SIZE   those of the grid that this cell is in
     PICK       the lanes of args[0] that `detail` lists
     JOIN       the lanes of all args, in order
     ADD, SUBTRACT, MULTIPLY, MINIMUM, MAXIMUM, ABSOLUTE
@@ -38,8 +39,8 @@ from fernc_runtime.manifest import LARGEST_SIDE, Grid
 
 Op = Enum(
     "Op",
-    "CONSTANT PARAMETER POSITION FETCH GATHER LOOKUP SIZE PICK JOIN ADD SUBTRACT MULTIPLY MINIMUM "
-    "MAXIMUM ABSOLUTE DOT POSITIVE SELECT DIVIDE REMAINDER WITHIN NAMED",
+    "CONSTANT PARAMETER POSITION FETCH GATHER LOOKUP SIZE OWN_SIZE PICK JOIN ADD SUBTRACT "
+    "MULTIPLY MINIMUM MAXIMUM ABSOLUTE DOT POSITIVE SELECT DIVIDE REMAINDER WITHIN NAMED",
 )
 
 
@@ -172,7 +173,7 @@ def constant(*lanes: int) -> Value:
 
 
 def position(grid: Grid) -> Value:
-    lasts = (side.cells(LARGEST_SIDE) - 1 for side in grid.sides)
+    lasts = (cells - 1 for cells in grid.size((LARGEST_SIDE, LARGEST_SIDE)))
     return _folded(Value(Op.POSITION, [], (Range(0, last) for last in lasts)))
 
 
@@ -193,8 +194,11 @@ def lookup(table: Table, index: Value) -> Value:
 
 
 def size(field: Field) -> Value:
-    spans = map(Range, field.grid.size((1, 1)), field.grid.size((LARGEST_SIDE, LARGEST_SIDE)))
-    return _folded(Value(Op.SIZE, [], spans, Read(field, (0,))))
+    return _folded(Value(Op.SIZE, [], _size_ranges(field.grid), Read(field, (0,))))
+
+
+def own_size(grid: Grid) -> Value:
+    return _folded(Value(Op.OWN_SIZE, [], _size_ranges(grid)))
 
 
 def join(*parts: Operand) -> Value:
@@ -278,6 +282,13 @@ def lane_ranges(rule: Callable[..., Range], *args: Value) -> list[Range]:
     width = max(arg.width for arg in args)
     spread = (arg.ranges * width if arg.width == 1 else arg.ranges for arg in args)
     return [rule(*spans) for spans in zip(*spread, strict=True)]
+
+
+def _size_ranges(grid: Grid) -> list[Range]:
+    return [
+        Range(side.cells(1, LARGEST_SIDE), side.cells(LARGEST_SIDE, LARGEST_SIDE))
+        for side in grid.sides
+    ]
 
 
 def _value(operand: Operand) -> Value:

@@ -85,13 +85,16 @@ def _expected(bundle: Bundle, platform: str) -> Parts:
         "the requirements": astuple(manifest.requires),
         "the parameters": [(name, each.most) for name, each in manifest.parameters.items()],
         "the outputs": list(manifest.outputs.items()),
-        **{f"texture {name}": ((0,) * 6, b"") for name in (SOURCE, CHROMA, SCREEN)},
+        **{f"texture {name}": ((0,) * 8, b"") for name in (SOURCE, CHROMA, SCREEN)},
     }
     for name, texture in manifest.textures.items():
         sides = (number or 0 for side in texture.sides for number in astuple(side))
         parts[f"texture {name}"] = (*sides, texture.layers, texture.persists), b""
     for name, table in manifest.tables.items():
-        parts[f"texture {name}"] = (table.width, 0, table.height, 0, 1, 0), bundle.data(table.file)
+        parts[f"texture {name}"] = (
+            (table.width, 0, 0, table.height, 0, 0, 1, 0),
+            bundle.data(table.file),
+        )
     for name, draws in (manifest.routines | own.routines).items():
         parts[f"routine {name}"] = list(map(draw, draws))
     for number, golden in enumerate(manifest.goldens, 1):
@@ -117,7 +120,7 @@ def _read(data: bytes) -> Parts:
         "the requirements": numbers(5),
         "the parameters": listed(lambda: (text(), *numbers(1))),
     }
-    textures = listed(lambda: (text(), (numbers(6), reader.data())))
+    textures = listed(lambda: (text(), (numbers(8), reader.data())))
     names, parameters = ([name for name, _ in each] for each in (textures, parts["the parameters"]))
     shaders = listed(reader.data)
 

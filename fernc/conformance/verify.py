@@ -19,6 +19,7 @@ from fernc.conformance.staleness import check_model
 from fernc.conformance.tables import table_faults
 from fernc.conformance.timing import check_timing
 from fernc.cpu.models import evaluate
+from fernc.model.decision import least_confidence
 from fernc.model.kinds import IntegerModel
 from fernc.photos.images import check_size, read_photo, resized, some_photos_in
 from fernc.reference.smoothing import smoothed_results
@@ -98,7 +99,8 @@ def _on_images(
         yield from comparer.in_sequence(f"stored golden {number}", stored.parameters, frames)
     if SMOOTHING in bundle.manifest.parameters:
         for weight, images in smoothed_cases():
-            results = smoothed_results([evaluate(comparer.model, each) for each in images], weight)
+            results = [evaluate(comparer.model, each) for each in images]
+            results = smoothed_results(results, weight, least_confidence(comparer.model))
             frames = list(zip(images, results, strict=True))
             yield from comparer.in_sequence(f"smoothing {weight}", {SMOOTHING: weight}, frames)
     if not bundle.manifest.goldens:

@@ -12,22 +12,30 @@ from fernc.model.decision import (
     DIGEST_MODULUS,
     LEAST_TINT,
     TINT_PER_CONFIDENCE,
+    Decision,
     palette,
 )
 from fernc_runtime.bundle import Pixels
 
+# A decision's gain and divisor, and its calibration. A half of 0 stands for none.
+Scale = tuple[int, int, int, int, int]
+
+
+def scale_of(decision: Decision) -> Scale:
+    return decision.gain, decision.divisor, *(decision.calibration or (0, 0, 0))
+
 
 @kernel
-def decide_row(scores: Integers, gain: int, divisor: int, work: Integers, result: Pixels) -> None:
+def decide_row(scores: Integers, scale: Scale, work: Integers, result: Pixels) -> None:
     """`scores` has a row for each class, `work` four rows, and `result` four bytes a column."""
     best, second, label, digest = work[0], work[1], work[2], work[3]
     first, words = scores[0], result.reshape(-1).view(np.uint32)
     # Limiting the margin first keeps its product with the gain exact in a float.
-    certain = int32(-(-255 * divisor // gain))
+    certain = int32(-(-255 * scale[1] // scale[0]))
     if len(scores) == 2:
         for x in range(len(words)):
             lead = int32(scores[1, x] - first[x])
-            words[x] = _packed(int32(lead > 0), min(int32(abs(lead)), certain), lead, gain, divisor)
+            words[x] = _packed(int32(lead > 0), min(int32(abs(lead)), certain), lead, scale)
         return
     for x in range(len(words)):
         best[x], second[x] = first[x], -(2**30)
@@ -43,14 +51,19 @@ def decide_row(scores: Integers, gain: int, divisor: int, work: Integers, result
             second[x], best[x] = max(second[x], min(old, score)), max(old, score)
     for x in range(len(words)):
         margin = min(int32(best[x] - second[x]), certain)
-        words[x] = _packed(label[x], margin, digest[x], gain, divisor)
+        words[x] = _packed(label[x], margin, digest[x], scale)
 
 
 @kernel
-def _packed(label: int32, margin: int32, digest: int32, gain: int, divisor: int) -> int32:
+def _packed(label: int32, margin: int32, digest: int32, scale: Scale) -> int32:
     """The four bytes as a little-endian word. Floats divide in vectors, and the half is exact."""
+    gain, divisor, least, rise, half = scale
     quotient = (float32(margin) * float32(gain) + float32(0.5)) / float32(divisor)
     confidence, kept = int32(min(quotient, float32(255))), digest & (DIGEST_MODULUS - 1)
+    if half:
+        linear = float32(confidence)
+        chance = (float32(rise) * linear + float32(0.5)) / (linear + float32(half))
+        confidence = min(int32(int32(least) + int32(chance)), int32(255))
     return int32(label | confidence << 8 | kept >> 8 << 16 | (kept & 255) << 24)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fernc.cpu.colour_tests import ColourTests, Padded, leaf_row, leaves
-from fernc.cpu.decision import decide_row
+from fernc.cpu.decision import Scale, decide_row, scale_of
 from fernc.cpu.fidelity import quantise_faithfully
 from fernc.cpu.kernels import in_bands, kernel
 from fernc.model.checks import Integers
@@ -31,9 +31,9 @@ def evaluate(model: IntegerPaperModel, image: Pixels) -> Pixels:
     votes = np.ascontiguousarray(model.votes[order].transpose(0, 2, 1))
     ends_group = np.diff(model.groups[order], append=-1) != 0
     sums = votes, np.asarray(votes.any(axis=2)), ends_group, model.divisor, model.bias
-    decision = model.decision.gain, model.decision.divisor
+    scale = scale_of(model.decision)
     result = np.empty((*image.shape[:2], 4), np.uint8)
-    in_bands(len(image), lambda a, b: _result_rows(*tests, *sums, *decision, a, b, result))
+    in_bands(len(image), lambda a, b: _result_rows(*tests, *sums, scale, a, b, result))
     return result
 
 
@@ -49,8 +49,7 @@ def _result_rows(
     ends_group: NDArray[np.bool_],
     divisor: int,
     bias: Integers,
-    gain: int,
-    confidence_divisor: int,
+    scale: Scale,
     start: int,
     stop: int,
     result: Pixels,
@@ -72,4 +71,4 @@ def _result_rows(
                     for x in range(width):
                         scores[index, x] += sums[index, x] // divisor
                         sums[index, x] = 0
-        decide_row(scores, gain, confidence_divisor, work, result[y])
+        decide_row(scores, scale, work, result[y])

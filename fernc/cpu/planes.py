@@ -173,12 +173,13 @@ def coarsen(source: Pixels) -> Pixels:
 def refine(source: Pixels, factor: int, height: int, width: int) -> Pixels:
     channels, images = source.shape[:2]
     found = np.empty((channels, images, height, width), np.uint8)
+    rows = even_mixes(height, factor)
     row, shift = np.empty(width, np.int32), np.int32(np.log2(4 * factor * factor) + 0.5)
     for channel in range(channels):
         for image in range(images):
             wide = widened(source[channel, image : image + 1], factor, width)[0]
             for y in range(height):
-                interpolate_row(wide, factor, y, row)
+                interpolate_row(wide, rows[y], 2 * factor, row)
                 for x in range(width):
                     found[channel, image, y, x] = (row[x] + 2 * factor * factor) >> shift
     return found
@@ -205,10 +206,19 @@ def widened(planes: Pixels, factor: int, width: int) -> NDArray[np.uint16]:
 
 
 @kernel
-def interpolate_row(wide: NDArray[np.uint16], factor: int, y: int, row: Integers) -> None:
-    cell, weight = divmod(2 * y + 1 - factor, 2 * factor)
-    above, below = wide[max(cell, 0)], wide[min(cell + 1, len(wide) - 1)]
-    upper, lower = np.int32(2 * factor - weight), np.int32(weight)
+def even_mixes(count: int, factor: int) -> Integers:
+    """For each of `count` finer cells, the two cells that it mixes, and the second one's weight."""
+    found, last = np.empty((count, 3), np.int32), (count - 1) // factor
+    for y in range(count):
+        cell, weight = divmod(2 * y + 1 - factor, 2 * factor)
+        found[y] = max(cell, 0), min(cell + 1, last), weight
+    return found
+
+
+@kernel
+def interpolate_row(wide: NDArray[np.uint16], mix: Integers, span: int, row: Integers) -> None:
+    above, below = wide[mix[0]], wide[mix[1]]
+    upper, lower = np.int32(span - mix[2]), mix[2]
     for x in range(len(row)):
         row[x] = above[x] * upper + below[x] * lower
 

@@ -19,7 +19,7 @@ def pack(manifest: Manifest, files: Mapping[str, bytes], extra: HostRoutines) ->
     draws = [draw for routine in routines.values() for draw in routine]
     shaders = list(dict.fromkeys(path for draw in draws for path in (draw.vertex, draw.fragment)))
     textures = {
-        **{name: _numbers(*[0] * 6) + _bytes(b"") for name in (SOURCE, CHROMA, SCREEN)},
+        **{name: _numbers(*[0] * 8) + _bytes(b"") for name in (SOURCE, CHROMA, SCREEN)},
         **{name: _texture(texture) for name, texture in manifest.textures.items()},
         **{
             name: _texture(Texture(*Grid.fixed(table.width, table.height).sides), files[table.file])
@@ -69,7 +69,7 @@ def _model(model: ModelInfo) -> bytes:
 
 
 def _texture(texture: Texture, texels: bytes = b"") -> bytes:
-    sides = (number for side in texture.sides for number in (side.fixed, side.stride or 0))
+    sides = (number or 0 for side in texture.sides for number in astuple(side))
     return _numbers(*sides, texture.layers, texture.persists) + _bytes(texels)
 
 

@@ -99,6 +99,6 @@ def inspect(bundle: PathName, *, size: Size = DEFAULT_SIZE) -> Inspection:
         PassInfo(
             draw.name, draw.vertex, draw.fragment, *manifest.textures[draw.destination].size(size)
         )
-        for draw in manifest.plain_frame
+        for draw in manifest.plain_frame(size)
     ]
     return Inspection(manifest.model, manifest.profile, manifest.requires, manifest.tables, passes)

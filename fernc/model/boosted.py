@@ -9,9 +9,12 @@ stage starts from the previous stage's scores at its own stride (from 128 if it 
 
 A pixel's scores are the last stage's, interpolated as `planes` defines, but never divided by the
 weights. With two classes that is class 1's score, and class 0's is 127.5 on the same scale.
+
+A model with a `working_size` looks at the frame at that size, as that module defines.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -22,10 +25,11 @@ from fernc.base.errors import FerncError
 from fernc.model import checks
 from fernc.model.base import HEADER_KEYS, Model
 from fernc.model.checks import Axis, Integers
-from fernc.model.decision import Decision
+from fernc.model.decision import Calibration, Decision
 from fernc.model.document import Document
 from fernc.model.limits import MAX_CLASSES, MAX_FERNS, MAX_OFFSET, MAX_TESTS, TABLE_SLACK
 from fernc.model.planes import STRIDES, Plane, feature_sources
+from fernc.model.working_size import MAX_WORKING_SIZE, MIN_WORKING_SIZE, PARTS_OF_A_CELL
 
 EVEN_SCORE = 128
 SCORES_PER_LOGIT = 16
@@ -38,6 +42,8 @@ MAX_STAGES = 256
 STAGE_TEXTURES = 6
 STAGE_FERNS = 32
 MAX_STAGE_STRIDE = 32
+# The lead at which confidence stops rising, with a calibration and without.
+CALIBRATED_LOGITS = 8
 _CERTAIN_LOGIT = 4
 _MOST_VALUES = MAX_FERNS * 2**MAX_TESTS * MAX_CLASSES + TABLE_SLACK
 
@@ -67,15 +73,19 @@ class IntegerBoostedModel(msgspec.Struct, frozen=True, tag="boosted", eq=False, 
     """What the reference evaluates and the compiler lowers."""
 
     stages: tuple[Stage, ...]
+    working_size: int | None = None
+    calibration: Calibration | None = None
 
     @property
     def pixel_weight(self) -> int:
         """What the four weights of the last interpolation add up to."""
-        return (2 * self.stages[-1].stride) ** 2
+        return (PARTS_OF_A_CELL if self.working_size else 2 * self.stages[-1].stride) ** 2
 
     @property
     def decision(self) -> Decision:
-        return Decision.certain_at(_CERTAIN_LOGIT * SCORES_PER_LOGIT * self.pixel_weight)
+        logits = CALIBRATED_LOGITS if self.calibration else _CERTAIN_LOGIT
+        linear = Decision.certain_at(logits * SCORES_PER_LOGIT * self.pixel_weight)
+        return replace(linear, calibration=self.calibration)
 
     @property
     def lone_rival(self) -> int:
@@ -83,9 +93,7 @@ class IntegerBoostedModel(msgspec.Struct, frozen=True, tag="boosted", eq=False, 
         return (2 * EVEN_SCORE - 1) * self.pixel_weight // 2
 
     def checked(self, classes: Sequence[str]) -> "IntegerBoostedModel":
-        return IntegerBoostedModel(
-            BoostedModel(name="", classes=classes, stages=self.stages).stages
-        )
+        return BoostedModel(name="", classes=classes, **msgspec.structs.asdict(self)).as_integers()
 
 
 class BoostedModel(Model):
@@ -93,32 +101,57 @@ class BoostedModel(Model):
 
     MARK = "stages"
 
-    def __init__(self, *, name: str, classes: Sequence[str], stages: Sequence[Stage]) -> None:
+    def __init__(
+        self,
+        *,
+        name: str,
+        classes: Sequence[str],
+        stages: Sequence[Stage],
+        working_size: int | None = None,
+        calibration: Sequence[int] | None = None,
+    ) -> None:
         checks.text("$.name", name)
         self.name = name
         self.classes = checks.names("$.classes", classes, Axis("classes", 2, MAX_CLASSES))
         checks.length("$.stages", stages, Axis("stages", 1, MAX_STAGES))
         channels = score_channels(len(classes))
         self.stages = tuple(_checked(stage, n, channels) for n, stage in enumerate(stages))
+        self.working_size = None if working_size is None else _checked_size(working_size)
+        self.calibration = None if calibration is None else _checked_calibration(calibration)
 
     @classmethod
     def read(cls, document: Document) -> "BoostedModel":
-        document.allow_only([*HEADER_KEYS, "stages"])
+        document.allow_only([*HEADER_KEYS, *IntegerBoostedModel.__struct_fields__])
+        optional = {"working_size": float, "calibration": list[float]}
         return cls(
             name=document.get("name", str),
             classes=document.get("classes", list[str]),
             stages=list(map(Stage.read, document.children("stages", _MOST_VALUES))),
+            **{key: document.get(key, kind) for key, kind in optional.items() if key in document},
         )
 
     def fields(self) -> dict[str, Any]:
-        return {"stages": self.stages}
+        optional = {"working_size": self.working_size, "calibration": self.calibration}
+        return {key: value for key, value in optional.items() if value} | {"stages": self.stages}
 
     def as_integers(self) -> IntegerBoostedModel:
-        return IntegerBoostedModel(self.stages)
+        return IntegerBoostedModel(self.stages, self.working_size, self.calibration)
 
 
 def score_channels(classes: int) -> int:
     return 1 if classes == 2 else classes
+
+
+def _checked_size(size: float) -> int:
+    return int(checks.whole_numbers("$.working_size", size, MIN_WORKING_SIZE, MAX_WORKING_SIZE))
+
+
+def _checked_calibration(given: Sequence[int]) -> Calibration:
+    parts = Axis.exactly(3, "numbers", "a calibration is [least, rise, half]")
+    numbers = checks.whole_numbers("$.calibration", given, 0, 1023, parts)
+    valid = (numbers >= (0, 0, 1)) & (numbers <= (255, 1023, 1023))
+    checks.require("$.calibration", numbers, valid, "a least of 255 at most, and a half above 0")
+    return Calibration(*numbers.tolist())
 
 
 def _checked(stage: Stage, number: int, channels: int) -> Stage:

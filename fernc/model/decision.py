@@ -13,18 +13,22 @@ is a list, the overlay is the image as it is.
     tint     LEAST_TINT + confidence // TINT_PER_CONFIDENCE, or 0 for a background
     R, G, B  (image * (255 - tint) + colour * tint) // 255
 
+A calibrated model turns that confidence c into 255 times the probability that the label is right:
+min(255, least + rise * c // (c + half)). For any other model, `least` is 0.
+
 Smoothing by a weight w from 1 to 255 keeps a running mean of the confidence, in sixteenths. Where
 the label is the last frame's, the sign is +, and elsewhere it is -. A first frame takes w as 0.
 
-    lead = (256 - w) * 16 * confidence ± w * the last frame's mean
+    lead = (256 - w) * 16 * (confidence - least) ± w * (the last frame's mean - 16 * least)
     R     the label, or the last frame's where lead < 0
-    G, B  the mean, |lead| // 256, divided by 16: the quotient and the remainder
+    G, B  the mean, 16 * least + |lead| // 256, divided by 16: the quotient and the remainder
     A     0
 """
 
 import colorsys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,16 +43,28 @@ TINT_PER_CONFIDENCE = 3
 _FIRST_COLOURS = [(0, 114, 255), (255, 40, 110), (0, 220, 120), (255, 190, 0), (160, 70, 255)]
 
 
+class Calibration(NamedTuple):
+    least: int
+    rise: int
+    half: int
+
+
 @dataclass(frozen=True)
 class Decision:
     gain: int
     divisor: int
+    calibration: Calibration | None = None
 
     @classmethod
     def certain_at(cls, margin: float) -> "Decision":
         """Confidence reaches 255 where the best score leads by about `margin`."""
         margin = min(max(margin, 1.0), 1e6)  # a shader divides exactly below 2^20
         return cls(gain=max(1, round(255 / margin)), divisor=max(1, round(margin / 255)))
+
+
+def least_confidence(model: Any) -> int:
+    """The confidence of a tie, for the integer model of any form that gives labels."""
+    return int(model.decision.calibration.least) if model.decision.calibration else 0
 
 
 def palette(classes: Sequence[str]) -> NDArray[np.uint8]:

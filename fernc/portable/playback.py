@@ -14,7 +14,8 @@ Bytes = NDArray[np.uint8]
 # A layout has its width's side, its height's side, its layers, and whether it persists.
 _SIDE_FIXED = 0
 _SIDE_STRIDE = 1
-_SIDE_FIELDS = 2
+_SIDE_SCALED_TO = 2
+_SIDE_FIELDS = 3
 LAYOUT_LAYERS = 2 * _SIDE_FIELDS
 LAYOUT_FIELDS = LAYOUT_LAYERS + 2
 
@@ -143,6 +144,10 @@ def _side_cells(layout: Ints, axis: int, frame_width: int, frame_height: int) ->
     cells = int(layout[side + _SIDE_FIXED])
     stride = int(layout[side + _SIDE_STRIDE])
     pixels = turned_side(frame_width, frame_height, axis)
+    scaled_to = int(layout[side + _SIDE_SCALED_TO])
+    long_side = max(frame_width, frame_height)
+    if scaled_to > 0 and long_side > 0:
+        pixels = max(1, (pixels * scaled_to + long_side // 2) // long_side)
     if stride > 0:
         cells += (pixels + stride - 1) // stride
     return cells

@@ -7,10 +7,13 @@ from fernc.model.planes import Plane, scores_of
 from fernc.reference.decision import decided
 from fernc.reference.grids import Numbers, at, cells
 from fernc.reference.planes import Sources, interpolated
+from fernc.reference.working_size import at_frame_size, working_image
 from fernc_runtime.bundle import Pixels
 
 
-def evaluate(model: IntegerBoostedModel, image: Pixels) -> Pixels:
+def evaluate(model: IntegerBoostedModel, frame: Pixels) -> Pixels:
+    size = model.working_size
+    image = working_image(frame, size) if size else frame
     sources = Sources(image)
     for number, stage in enumerate(model.stages):
         start = sources[scores_of(number - 1, stage.stride)] if number else EVEN_SCORE
@@ -18,7 +21,10 @@ def evaluate(model: IntegerBoostedModel, image: Pixels) -> Pixels:
         scores = np.clip(start + (votes + 2) // VOTES_PER_SCORE, 0, 255)
         sources.add_scores(scores_of(number, stage.stride), scores)
 
-    scores = interpolated(scores, model.stages[-1].stride, *cells(image))
+    if size:
+        scores = at_frame_size(scores, stage.stride, frame.shape[1::-1], size)
+    else:
+        scores = interpolated(scores, stage.stride, *cells(image))
     if scores.shape[2] == 1:
         scores = np.dstack([np.full_like(scores, model.lone_rival), scores])
     return decided(scores, model.decision)

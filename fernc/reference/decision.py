@@ -21,6 +21,9 @@ def decided(scores: Numbers, decision: Decision) -> Pixels:
     label, ranked = scores.argmax(axis=2), np.sort(scores, axis=2)
     margin = ranked[..., -1] - ranked[..., -2]
     confidence = np.minimum(255, margin * decision.gain // decision.divisor)
+    if decision.calibration:
+        least, rise, half = decision.calibration
+        confidence = np.minimum(255, least + rise * confidence // (confidence + half))
     digest = np.zeros_like(label)
     for c in range(1, scores.shape[2]):
         digest = (DIGEST_FACTOR * digest + scores[..., c] - scores[..., 0]) % DIGEST_MODULUS

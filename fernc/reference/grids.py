@@ -28,6 +28,19 @@ def halved(grid: Numbers) -> Numbers:
     return np.asarray((two_by_two(grid).sum(axis=0) + 2) // 4)
 
 
+def mixed(
+    grid: Numbers, left: Numbers, top: Numbers, across: Numbers, down: Numbers, span: int
+) -> Numbers:
+    """Four neighbouring cells, of which the right and the lower have these weights of `span`."""
+
+    def mix(first: Numbers, second: Numbers, weight: Numbers) -> Numbers:
+        return np.asarray((span - weight[..., None]) * first + weight[..., None] * second)
+
+    upper = mix(at(grid, left, top), at(grid, left + 1, top), across)
+    lower = mix(at(grid, left, top + 1), at(grid, left + 1, top + 1), across)
+    return mix(upper, lower, down)
+
+
 def luma(image: np.ndarray) -> Numbers:
     return np.asarray(image @ (1, 2, 1) // 4)
 

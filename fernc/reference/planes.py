@@ -3,14 +3,13 @@
 import numpy as np
 
 from fernc.model.planes import COLOUR, FINEST, GRADIENTS, IMAGE, SHARE_LIMIT, Source
-from fernc.reference.grids import Numbers, at, cells, halved, luma, two_by_two
-from fernc_runtime.bundle import Pixels
+from fernc.reference.grids import Numbers, at, cells, halved, luma, mixed, two_by_two
 
 
 class Sources(dict[Source, Numbers]):
     """A frame's sources. Stages add their scores, and the rest are computed when first read."""
 
-    def __init__(self, image: Pixels) -> None:
+    def __init__(self, image: np.ndarray) -> None:
         self._image = self[Source(IMAGE, 1)] = image.astype(np.int64)
         self._own_strides = dict(FINEST)
 
@@ -91,13 +90,7 @@ def interpolated(grid: Numbers, factor: int, x: Numbers, y: Numbers) -> Numbers:
     span = 2 * factor
     left, across = np.divmod(2 * x + 1 - factor, span)
     top, down = np.divmod(2 * y + 1 - factor, span)
-
-    def mix(first: Numbers, second: Numbers, weight: Numbers) -> Numbers:
-        return (span - weight[..., None]) * first + weight[..., None] * second
-
-    upper = mix(at(grid, left, top), at(grid, left + 1, top), across)
-    lower = mix(at(grid, left, top + 1), at(grid, left + 1, top + 1), across)
-    return mix(upper, lower, down)
+    return mixed(grid, left, top, across, down, span)
 
 
 def share(a: Numbers, b: Numbers) -> Numbers:

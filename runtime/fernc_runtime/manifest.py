@@ -1,6 +1,6 @@
 """The types of `manifest.json`: a bundle is textures, parameters and flat lists of draws."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Annotated
 
@@ -19,8 +19,10 @@ OVERLAY = "overlay"
 KEYPOINTS = "keypoints"
 # A parameter: the weight of earlier frames in a texture model's result, out of 256.
 SMOOTHING = "smoothing"
-# The parameter that a player sets itself: 1 if the persistent textures hold the last frame's work.
+# The parameters that a player sets itself: 1 if the persistent textures hold the last frame's work,
+# and the length of the frame's longer side.
 CONTINUES = "continues"
+LONG_SIDE = "long_side"
 
 LARGEST_SIDE = 16384
 
@@ -48,12 +50,18 @@ class Record(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
 
 
 class Side(Record, frozen=True):
-    """`fixed` cells. With a `stride`, one more for every so many pixels of the frame."""
+    """`fixed` cells. With a `stride`, one more for every so many pixels of the frame.
+
+    With `scaled_to`, the pixels are those of the frame when its longer side has that length.
+    """
 
     fixed: Count = 0
     stride: Length | None = None
+    scaled_to: Length | None = None
 
-    def cells(self, pixels: int) -> int:
+    def cells(self, pixels: int, long_side: int) -> int:
+        if self.scaled_to:
+            pixels = max(1, (pixels * self.scaled_to + long_side // 2) // long_side)
         return self.fixed + (-(-pixels // self.stride) if self.stride else 0)
 
 
@@ -62,8 +70,8 @@ class Grid(Record, frozen=True):
     height: Side
 
     @staticmethod
-    def every(stride: int, pad: Size = (0, 0)) -> "Grid":
-        return Grid(Side(pad[0], stride), Side(pad[1], stride))
+    def every(stride: int, pad: Size = (0, 0), scaled_to: int | None = None) -> "Grid":
+        return Grid(Side(pad[0], stride, scaled_to), Side(pad[1], stride, scaled_to))
 
     @staticmethod
     def fixed(width: int, height: int) -> "Grid":
@@ -73,8 +81,8 @@ class Grid(Record, frozen=True):
     def sides(self) -> tuple[Side, Side]:
         return self.width, self.height
 
-    def size(self, frame: Size) -> Size:
-        return self.width.cells(frame[0]), self.height.cells(frame[1])
+    def size(self, frame: Sequence[int]) -> Size:
+        return self.width.cells(frame[0], max(frame)), self.height.cells(frame[1], max(frame))
 
 
 FULL_FRAME = Grid.every(1)
@@ -221,7 +229,6 @@ class Manifest(Record, frozen=True):
         pictures = (name for frame in frames for name in (frame.image, frame.result))
         return [*(table.file for table in self.tables.values()), *pictures]
 
-    @property
-    def plain_frame(self) -> list[Draw]:
-        """The draws of a frame for which no parameter is set."""
-        return [draw for draw in self.routines[FRAME] if holds(draw.when, {})]
+    def plain_frame(self, frame: Size = (640, 480)) -> list[Draw]:
+        """The draws of a frame for which the app has set no parameter."""
+        return [draw for draw in self.routines[FRAME] if holds(draw.when, {LONG_SIDE: max(frame)})]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from fernc_runtime.errors import FerncError
-from fernc_runtime.manifest import CONTINUES, Parameter, Size
+from fernc_runtime.manifest import CONTINUES, LONG_SIDE, Parameter, Size
 
 
 class Parameters:
@@ -31,4 +31,5 @@ class Parameters:
 
     def begin_frame(self, size: Size) -> None:
         self.values[CONTINUES] = int(size == self._last_frame)
+        self.values[LONG_SIDE] = max(size)
         self._last_frame = size

@@ -9,6 +9,7 @@ from fernc.compiler.ferns import Fern, Term, Test
 from fernc.compiler.ir import Value
 from fernc.compiler.lowering.decision import lower_result
 from fernc.compiler.lowering.planes import Planes
+from fernc.compiler.lowering.working_size import at_frame_size, lower_working_image
 from fernc.compiler.program import Program
 from fernc.compiler.sources import Field, Tap
 from fernc.model.boosted import EVEN_SCORE, NO_PLANE, VOTES_PER_SCORE, IntegerBoostedModel, Stage
@@ -17,20 +18,27 @@ from fernc_runtime.manifest import Grid
 
 
 def lower(program: Program, model: IntegerBoostedModel) -> Field:
-    planes, numbers = Planes(program), itertools.count()
+    size = model.working_size
+    image = lower_working_image(program, size) if size else program.image
+    planes, numbers = Planes(program, image), itertools.count()
     for number, stage in enumerate(model.stages):
         parts = zip(_tests(planes, stage), stage.tables, strict=True)
         ferns = [Fern(next(numbers), tests, table) for tests, table in parts]
         starts = planes[scores_of(number - 1, stage.stride)] if number else None
-        scores = _stage_scores(program, stage, number, ferns, starts)
+        scores = _stage_scores(program, planes.grid(stage.stride), stage, number, ferns, starts)
         planes.add_scores(
             scores_of(number, stage.stride), f"the scores after stage {number}", scores
         )
 
+    last = scores_of(number, stage.stride)
+    groups = (
+        at_frame_size(program, planes[last], image, size) if size else planes.interpolated(last, 1)
+    )
+
     def class_scores() -> Iterator[Value]:
         if len(stage.bias) == 1:
             yield ir.constant(model.lone_rival)
-        for group in planes.interpolated(scores_of(number, stage.stride), 1):
+        for group in groups:
             yield from group.lanes()
 
     return lower_result(program, class_scores(), model.decision)
@@ -53,13 +61,18 @@ def _tests(planes: Planes, stage: Stage) -> list[tuple[Test, ...]]:
 
 
 def _stage_scores(
-    program: Program, stage: Stage, number: int, ferns: list[Fern], starts: list[Field] | None
+    program: Program,
+    grid: Grid,
+    stage: Stage,
+    number: int,
+    ferns: list[Fern],
+    starts: list[Field] | None,
 ) -> Iterator[Value]:
     for first in range(0, len(stage.bias), 4):
         four = slice(first, first + 4)
         voters = [replace(fern, votes=fern.votes[:, four]) for fern in ferns]
         bias = (stage.bias[four] + VOTES_PER_SCORE // 2).tolist()
-        votes = program.tally(f"votes{number}", voters, bias, Grid.every(stage.stride))
+        votes = program.tally(f"votes{number}", voters, bias, grid)
         start = ir.fetch(starts[first // 4]) if starts else ir.constant(EVEN_SCORE)
         total = start + ir.fetch(votes) // VOTES_PER_SCORE
         yield ir.clamp(total, 0, 255).named("scores", f"The scores after stage {number}.")

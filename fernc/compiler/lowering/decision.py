@@ -45,6 +45,10 @@ def lower_result(program: Program, scores: Iterable[Value], decision: Decision) 
     certain = -(-255 * decision.divisor // decision.gain)
     limited = ir.minimum(abs(margin), certain) * decision.gain // decision.divisor
     confidence = ir.minimum(limited, 255).named("confidence")
+    if decision.calibration:
+        least, rise, half = decision.calibration
+        chance = ir.within(rise * confidence // (confidence + half), Range(0, rise))
+        confidence = ir.minimum(least + chance, 255).named("confidence", "As a probability.")
     digest = (digest % DIGEST_MODULUS).named("digest")
     return program.output(
         RESULT,
@@ -60,7 +64,7 @@ def _digested(digest: Value, lead: Value) -> Value:
     return DIGEST_FACTOR * digest + lead
 
 
-def lower_smoothing(program: Program, result: Field) -> None:
+def lower_smoothing(program: Program, result: Field, least: int) -> None:
     history = program.state("history", result.grid, [BYTE, BYTE, Range(0, 15)])
     asked, when = program.parameter(SMOOTHING, 255), (Condition(SMOOTHING, 1, 255),)
     weight = ir.select(program.parameter(CONTINUES, 1), asked, 0).named("weight")
@@ -70,11 +74,11 @@ def lower_smoothing(program: Program, result: Field) -> None:
         "old_label", "old_confidence", "old_sixteenths"
     )
 
-    fresh = ((256 - weight) * 16 * confidence).named("fresh")
-    kept = (weight * (16 * old_confidence + old_sixteenths)).named("kept")
+    fresh = ((256 - weight) * 16 * ir.within(confidence - least, BYTE)).named("fresh")
+    kept = (weight * (16 * (old_confidence - least) + old_sixteenths)).named("kept")
     lead = ir.select(ir.positive(abs(label - old_label)), fresh - kept, fresh + kept)
     lead = lead.named("lead", "Another label wears the old one's confidence down, then takes over.")
-    mean = ir.within(abs(lead) // 256, Range(0, 4095)).named("sixteenths")
+    mean = ir.within(16 * least + abs(lead) // 256, Range(0, 4095)).named("sixteenths")
     mixed = ir.join(ir.select(ir.positive(0 - lead), old_label, label), mean // 16, mean % 16)
     purpose = "the label, and a running mean of its confidence with four more bits"
     smoothed = ir.fetch(program.define("smoothed", purpose, mixed, result.grid, when))

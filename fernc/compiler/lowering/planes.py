@@ -1,6 +1,6 @@
 """Lowers the planes that `model.planes` defines. A source gets its fields when it is first read."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 
 from fernc.compiler import ir
@@ -9,7 +9,7 @@ from fernc.compiler.program import Program
 from fernc.compiler.ranges import BYTE, Range
 from fernc.compiler.sources import Field
 from fernc.model.planes import COLOUR, FINEST, GRADIENTS, IMAGE, SHARE_LIMIT, Source
-from fernc_runtime.manifest import Grid
+from fernc_runtime.manifest import Grid, Size
 
 _BLOCK = [(0, 0), (1, 0), (0, 1), (1, 1)]
 _LUMA = (1, 2, 1)
@@ -18,15 +18,18 @@ _LUMA = (1, 2, 1)
 class Planes:
     """Each source's fields: one, or for scores one for every four classes."""
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
-        self._fields = {Source(IMAGE, 1): [program.image]}
+    def __init__(self, program: Program, image: Field) -> None:
+        self._program, self._scaled_to = program, image.grid.width.scaled_to
+        self._fields = {Source(IMAGE, 1): [image]}
         self._own_strides = dict(FINEST)
 
     def __getitem__(self, source: Source) -> list[Field]:
         if source not in self._fields:
             self._define(source, *self._recipe(source))
         return self._fields[source]
+
+    def grid(self, stride: int, pad: Size = (0, 0)) -> Grid:
+        return Grid.every(stride, pad, self._scaled_to)
 
     def add_scores(self, source: Source, purpose: str, outputs: Iterable[Value]) -> None:
         self._own_strides[source.name] = source.stride
@@ -41,12 +44,12 @@ class Planes:
         if len(fields[0].ranges) == 1 and factor >= 4:
             # One fetch in place of four on the fine grid pays for a field on the coarse one.
             four = ir.join(*(ir.fetch(fields[0], dx - 1, dy - 1) for dx, dy in _BLOCK))
-            grid = Grid.every(source.stride, pad=(1, 1))
+            grid = self.grid(source.stride, pad=(1, 1))
             corners = self._program.define("corners", "the four scores round a corner", four, grid)
-        return (_bilinear(field, corners, factor, Grid.every(stride)) for field in fields)
+        return (_interpolated(field, corners, factor, self.grid(stride)) for field in fields)
 
     def _define(self, source: Source, purpose: str, outputs: Iterable[Value]) -> None:
-        name, grid = f"{source.name}_by{source.stride}", Grid.every(source.stride)
+        name, grid = f"{source.name}_by{source.stride}", self.grid(source.stride)
         self._fields[source] = [self._program.define(name, purpose, each, grid) for each in outputs]
 
     def _recipe(self, source: Source) -> tuple[str, list[Value]]:
@@ -74,24 +77,29 @@ def luma_of(colour: Value) -> Value:
     return ir.dot(colour, ir.constant(*_LUMA)) // 4
 
 
-def _bilinear(field: Field, packed: Field | None, factor: int, grid: Grid) -> Value:
+def _interpolated(field: Field, packed: Field | None, factor: int, grid: Grid) -> Value:
     note = f"Interpolates {field.name} between the four cells round this one."
     phase = (ir.position(grid) + factor // 2) % factor
-    across, down = (2 * phase + 1).named("weights", note).lanes()
+    weights = (2 * phase + 1).named("weights", note)
     if packed is None:
         cells = (ir.fetch(field, dx - 0.5, dy - 0.5) for dx, dy in _BLOCK)
         corners = [cell.named(f"corner{number}") for number, cell in enumerate(cells)]
     else:
         corners = ir.fetch(packed, 0.5, 0.5).named("corners").lanes()
+    return bilinear(corners, weights, 2 * factor)
 
-    def mix(first: Value, second: Value, weight: Value, name: str) -> Value:
-        mixed = 2 * factor * first + weight * (second - first)
-        largest = 2 * factor * max(first.range.high, second.range.high)
-        return ir.within(mixed, Range(0, largest)).named(name)
 
-    top = mix(corners[0], corners[1], across, "top")
-    bottom = mix(corners[2], corners[3], across, "bottom")
-    return mix(top, bottom, down, "interpolated")
+def bilinear(corners: Sequence[Value], weights: Value, span: int) -> Value:
+    """Mixes four cells in reading order, by the right and lower ones' weights out of `span`."""
+    across, down = weights.lanes()
+    top = mixed(corners[0], corners[1], across, span).named("top")
+    bottom = mixed(corners[2], corners[3], across, span).named("bottom")
+    return mixed(top, bottom, down, span).named("interpolated")
+
+
+def mixed(first: Value, second: Value, weight: Value, span: int) -> Value:
+    largest = span * max(first.range.high, second.range.high)
+    return ir.within(span * first + weight * (second - first), Range(0, largest))
 
 
 def _block(field: Field) -> list[Value]:

@@ -25,25 +25,34 @@ def stack_layers(plan: Plan) -> None:
         if 1 < len(fields) <= _stride(grid):
             stack = Stack(plan.program.unique(f"planes_by{_stride(grid)}"), tuple(fields))
             plan.stacks |= dict.fromkeys(fields, stack)
-    plan.steps.sort(
-        key=lambda step: _stride(step.field.grid) if step.field in features else math.inf
-    )
+    if features:
+        first = next(turn for turn, step in enumerate(plan.steps) if step.field in features)
+        plan.steps[first:] = sorted(
+            plan.steps[first:],
+            key=lambda step: _stride(step.field.grid) if step.field in features else math.inf,
+        )
 
 
 def _features(plan: Plan) -> list[Field]:
-    """The fields of bytes that come from the image through ever coarser grids, read only nearby."""
+    """The fields of bytes that come from an image through ever coarser grids, read only nearby.
+
+    An image is the frame, or a field that is filled in one of several ways before any feature.
+    """
     reads = (read for step in plan.steps for read in step.reads)
     excluded = {*plan.lasting, *(read.source for read in reads if read.op is not Op.FETCH)}
+    images: set[Field] = {plan.program.image}
     features: list[Field] = []
     for step in plan.steps:
         field = step.field
         is_from_finer = all(
-            (source is plan.program.image or source in features)
-            and isinstance(source, Field)
+            isinstance(source, Field)
+            and (source in images or source in features)
             and _stride(source.grid) < _stride(field.grid)
             for source in step.sources
         )
-        if is_from_finer and field not in excluded and is_one_texel_of_bytes(field.ranges):
+        if step.when:
+            images.update([] if features else [field])
+        elif is_from_finer and field not in excluded and is_one_texel_of_bytes(field.ranges):
             features.append(field)
     return features
 

@@ -1,0 +1,93 @@
+"""Brings frames to a model's working size, as `model.working_size` defines."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy import int32, uint16, uint32
+
+from fernc.cpu.kernels import in_bands, kernel
+from fernc.model.checks import Integers
+from fernc.model.working_size import PARTS_OF_A_CELL, fixed_one, reducing_factors, reductions
+from fernc_runtime.bundle import Pixels
+from fernc_runtime.manifest import Grid
+
+_PIXELS_PER_BAND = 400_000
+
+
+def working_image(frame: Pixels, working_size: int) -> Pixels:
+    if max(frame.shape[:2]) == working_size:
+        return frame
+    image = np.ascontiguousarray(frame)
+    for factor in reducing_factors(reductions(max(frame.shape[:2]), working_size)):
+        image = _reduced(image, factor)
+    width, height = Grid.every(1, scaled_to=working_size).size(frame.shape[1::-1])
+    if image.shape[:2] == (height, width):
+        return image
+    one, working = fixed_one(2 * working_size), np.empty((height, width, 3), np.uint8)
+    columns, rows = (
+        mixes(n, m, one, by_area=True) for n, m in ((width, image.shape[1]), (height, len(image)))
+    )
+    _resample(image.reshape(len(image), -1), columns, rows, working)
+    return working
+
+
+@lru_cache(64)
+def mixes(n: int, m: int, one: int, stride: int = 1, *, by_area: bool = False) -> Integers:
+    """For each of n cells, a row of the two cells that it mixes, and the second one's weight."""
+    step = (m * one + n // 2) // n
+    places = (m * one + (2 * np.arange(n) + 1 - n) * step) // (one * stride // 16) - 16
+    first, weight = np.divmod(places, PARTS_OF_A_CELL)
+    if by_area:
+        weight = 16 + (weight - 16) * one // max(step, one)
+    pair = np.clip([first, first + 1], 0, (m - 1) // stride)
+    return np.column_stack([*pair, weight]).astype(np.int32)
+
+
+def _reduced(image: Pixels, factor: int) -> Pixels:
+    height, width = (-(-side // factor) for side in image.shape[:2])
+    rows, reduced = image.reshape(len(image), -1), np.empty((height, width, 3), np.uint8)
+    least = _PIXELS_PER_BAND // (factor * image.shape[1]) + 1
+    in_bands(height, lambda start, stop: _reduce(rows, factor, start, stop, reduced), least)
+    return reduced
+
+
+@kernel
+def _reduce(rows: Pixels, factor: int, start: int, stop: int, reduced: Pixels) -> None:
+    """Sums down, then across for every pixel, and keeps one in `factor`: the sums are vectors."""
+    length, padded = rows.shape[1], 3 * factor * reduced.shape[1]
+    down, means = np.empty(padded + 9, uint16), np.empty(padded, np.uint8)
+    second, third, fourth = down[3:], down[6:], down[9:]
+    for y in range(start, stop):
+        down[:] = 0
+        for step in range(factor):
+            row = rows[min(factor * y + step, len(rows) - 1)]
+            for i in range(length):
+                down[i] += row[i]
+        for i in range(length, padded):
+            down[i] = down[i - 3]
+        if factor == 2:
+            for i in range(padded):
+                means[i] = uint16(down[i] + second[i] + 2) >> 2
+        else:
+            for i in range(padded):
+                means[i] = uint16(down[i] + second[i] + third[i] + fourth[i] + 8) >> 4
+        line = reduced[y]
+        for x in range(len(line)):
+            for channel in range(3):
+                line[x, channel] = means[uint32(3 * factor * x + channel)]
+
+
+@kernel
+def _resample(image: Pixels, columns: Integers, rows: Integers, working: Pixels) -> None:
+    down = np.empty(image.shape[1], uint16)
+    for y in range(len(rows)):
+        upper, lower, weight = image[rows[y, 0]], image[rows[y, 1]], uint16(rows[y, 2])
+        for i in range(len(down)):
+            down[i] = uint16(PARTS_OF_A_CELL - weight) * upper[i] + weight * lower[i]
+        for x in range(len(columns)):
+            left, right, share = uint32(3 * columns[x, 0]), uint32(3 * columns[x, 1]), columns[x, 2]
+            for channel in range(3):
+                first, second = int32(down[left + uint32(channel)]), down[right + uint32(channel)]
+                working[y, x, channel] = (
+                    (PARTS_OF_A_CELL - share) * first + share * second + 512
+                ) >> 10
