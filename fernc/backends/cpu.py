@@ -3,12 +3,13 @@
 import sys
 
 from fernc.cpu.kernels import thread_count
+from fernc.cpu.matte import matte
 from fernc.cpu.models import evaluate, overlay, routine_output
 from fernc.cpu.smoothing import smoothed
 from fernc.model.decision import least_confidence
 from fernc.model.integer_file import read_integer_model
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import CONTINUES, FRAME, IMAGE, OVERLAY, RESULT, SMOOTHING
+from fernc_runtime.manifest import CONTINUES, FRAME, IMAGE, MATTE, OVERLAY, RESULT, SMOOTHING
 from fernc_runtime.parameters import Parameters
 
 
@@ -43,6 +44,8 @@ class CpuPlayer:
                 earlier = self._textures[RESULT] if values[CONTINUES] else None
                 result = smoothed(result, earlier, weight, least_confidence(self._model))
             self._textures[RESULT] = result
+            if chosen := values.get(MATTE):
+                self._textures[MATTE] = matte(self._model, image, result, chosen - 1)
         elif routine == OVERLAY:
             classes = self.bundle.manifest.model.classes
             self._textures[OVERLAY] = overlay(self._model, image, self._textures[RESULT], classes)

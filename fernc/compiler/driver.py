@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from fernc.compiler.lowering.decision import lower_overlay, lower_plain_overlay, lower_smoothing
+from fernc.compiler.lowering.matte import lower_matte
 from fernc.compiler.profiles import Profile
 from fernc.compiler.program import Program
 from fernc.compiler.schedule.atlas import place_tables
@@ -41,6 +42,7 @@ def lower(model: IntegerModel, classes: Sequence[str]) -> Program:
     result = module_for(model, "fernc.compiler.lowering").lower(program, model)
     if kind_of(model).gives_labels:
         lower_smoothing(program, result, least_confidence(model))
+        lower_matte(program, result, len(classes))
         lower_overlay(program, result, classes)
     else:
         lower_plain_overlay(program)

@@ -17,7 +17,7 @@ from fernc.cpu.models import evaluate, overlay, routine_output
 from fernc.model.integer_file import read_integer_model
 from fernc.model.kinds import KINDS, loaded
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import OVERLAY, RESULT
+from fernc_runtime.manifest import MATTE, OVERLAY, RESULT
 from fernc_runtime.playback import Playback, sequence
 from fernc_runtime.tiles import play_whole
 
@@ -32,7 +32,7 @@ class Comparer:
         self._with_pictures = with_pictures
         self._kind = bundle.manifest.model.kind
         self._faults: Faults = loaded(KINDS[self._kind].faults)(self.model)
-        self._further_routines = sorted(set(bundle.manifest.outputs) - {RESULT, OVERLAY})
+        self._further_routines = sorted(set(bundle.manifest.outputs) - {RESULT, OVERLAY, MATTE})
         self._diagnosed: set[str] = set()
 
     def against_golden(self, golden: Golden) -> Iterator[Check]:

@@ -13,7 +13,7 @@ from fernc.model.kinds import IntegerModel
 from fernc.photos.images import read_photo
 from fernc.reference import models as reference
 from fernc_runtime.bundle import Pixels
-from fernc_runtime.manifest import OVERLAY, RESULT, Manifest
+from fernc_runtime.manifest import MATTE, OVERLAY, RESULT, Manifest
 
 
 def check_definition(model: IntegerModel, manifest: Manifest) -> Check:
@@ -40,6 +40,6 @@ def _outputs(
     yield RESULT, result, cpu.evaluate(model, image)
     decided = model, image, result, manifest.model.classes
     yield OVERLAY, reference.overlay(*decided), cpu.overlay(*decided)
-    for name in sorted(manifest.outputs.keys() - {RESULT, OVERLAY}):
+    for name in sorted(manifest.outputs.keys() - {RESULT, OVERLAY, MATTE}):
         routine = model, manifest.outputs[name], image
         yield name, reference.routine_output(*routine), cpu.routine_output(*routine)

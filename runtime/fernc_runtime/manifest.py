@@ -19,6 +19,8 @@ OVERLAY = "overlay"
 KEYPOINTS = "keypoints"
 # A parameter: the weight of earlier frames in a texture model's result, out of 256.
 SMOOTHING = "smoothing"
+# A parameter: 0, or a class's index plus 1. Also the output that then holds that class's coverage.
+MATTE = "matte"
 # The parameters that a player sets itself: 1 if the persistent textures hold the last frame's work,
 # and the length of the frame's longer side.
 CONTINUES = "continues"
