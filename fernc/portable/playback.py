@@ -89,8 +89,12 @@ def set_parameter(values: Ints, last_frame: Ints, parameter: int, value: int) ->
     values[parameter] = value
 
 
-def begin_frame(values: Ints, last_frame: Ints, continues: int, width: int, height: int) -> None:
+def begin_frame(
+    values: Ints, last_frame: Ints, continues: int, long_side: int, width: int, height: int
+) -> None:
     """Sets the player's own parameters, whose places are given, before the routine `frame`."""
+    if long_side != NO_PARAMETER:
+        values[long_side] = max(width, height)
     if continues != NO_PARAMETER:
         values[continues] = 0
         if width == last_frame[0] and height == last_frame[1]:

@@ -7,10 +7,12 @@ final class Parameters {
 
     private final int[] lastFrame = new int[Playback.LAST_FRAME_FIELDS];
     private final int continues;
+    private final int longSide;
 
     Parameters(Pack pack) {
         values = new int[pack.parameters.size()];
         continues = pack.parameter("continues");
+        longSide = pack.parameter("long_side");
     }
 
     void set(int parameter, int value) {
@@ -29,7 +31,7 @@ final class Parameters {
     }
 
     void beginFrame(int width, int height) {
-        Playback.beginFrame(values, lastFrame, continues, width, height);
+        Playback.beginFrame(values, lastFrame, continues, longSide, width, height);
     }
 
     /** Whether the draw's conditions hold. */

@@ -22,6 +22,7 @@ from fernc import samples
 from fernc.hosts.pack import VERSION
 from fernc.hosts.pack import pack as write_pack
 from fernc.hosts.routines import host_routines
+from fernc.model.boosted import BoostedModel
 from fernc.model.paper import TextureModel
 from fernc.photos.images import read_photo
 from tests.hosts.expected import Frame, expected
@@ -42,8 +43,17 @@ AWKWARD_CLASSES = [
     "__proto__",
     "nul\0l",
 ]
+
+
+def with_a_working_size(classes):
+    plain = random_stages(classes=classes, strides=(8, 4))
+    fields = {"name": plain.name, "classes": plain.classes, "stages": plain.stages}
+    return BoostedModel(**fields, working_size=64, calibration=(130, 140, 30))
+
+
 MODELS = {
     "boosted": lambda: random_stages(classes=5, strides=(8, 8, 4)),
+    "scaled": lambda: with_a_working_size(classes=2),
     "chain": lambda: random_model(ferns=12, shifts=4, binary=True),
     "awkward": lambda: TextureModel(
         **random_fields(ferns=3, classes=11) | {"name": AWKWARD_NAME, "classes": AWKWARD_CLASSES}
@@ -70,7 +80,7 @@ def repacked(bundle, platform, more_files=(), **changes):
 
 def with_only_a_plain_frame(bundle, platform):
     """A pack without the draws that need a parameter to be set."""
-    routines, plain = bundle.manifest.routines, bundle.manifest.plain_frame
+    routines, plain = bundle.manifest.routines, bundle.manifest.plain_frame()
     assert len(plain) < len(routines["frame"])
     return repacked(bundle, platform, routines=routines | {"frame": plain})
 
@@ -107,6 +117,16 @@ class EveryHost:
     def test_frames_of_changing_sizes_are_exact(self, host, bundles, model):
         pictures = PHOTO, noise(1, 1), noise(2047, 3), noise(3, 1921), PHOTO[:, :50]
         assert_plays(host, bundles[model], [Frame(picture) for picture in pictures])
+
+    def test_a_working_size_is_exact_from_every_side_and_through_changes(self, host, bundles):
+        sizes = [(63, 40), (64, 9), (30, 65), (127, 50), (128, 3), (20, 256), (600, 31), (63, 40)]
+        frames = [
+            Frame(noise(*size, seed), smoothing=amount)
+            for size in sizes
+            for seed, amount in enumerate([0.5, 0.75, 0, 0.5])
+        ]
+        assert_plays(host, bundles["scaled"], frames)
+        assert host.describe(bundles["scaled"])[2]
 
     def test_every_rotation_and_mirroring_is_exact(self, host, bundles):
         turns = [(rotation, mirror) for rotation in (0, 90, 180, 270) for mirror in (False, True)]

@@ -7,6 +7,7 @@ import numpy as np
 from fernc.cpu.decision import overlay
 from fernc.cpu.models import evaluate
 from fernc.model import yuv
+from fernc.model.decision import least_confidence
 from fernc.model.integer_file import read_integer_model
 from fernc.reference.smoothing import smoothed
 
@@ -34,7 +35,9 @@ def expected(bundle, frames):
         weight = min(int(256 * frame.smoothing + 0.5), 255)
         if weight:
             continues = history is not None and history.shape == result.shape
-            result = smoothed(result, history if continues else None, weight)
+            result = smoothed(
+                result, history if continues else None, weight, least_confidence(model)
+            )
         history = result if weight else None
         outputs.append((result, overlay(frame.upright, result, bundle.manifest.model.classes)))
     return outputs

@@ -4,9 +4,10 @@ import random
 
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 
 from fernc.portable import playback
-from fernc_runtime.manifest import CONTINUES, Condition, Parameter, Side, Texture, holds
+from fernc_runtime.manifest import CONTINUES, LONG_SIDE, Condition, Parameter, Side, Texture, holds
 from fernc_runtime.parameters import Parameters
 
 
@@ -15,14 +16,15 @@ def ints(*numbers):
 
 
 def layout_of(texture):
-    sides = (number for side in texture.sides for number in (side.fixed, side.stride or 0))
+    sides = (number or 0 for side in texture.sides for number in astuple(side))
     return ints(*sides, texture.layers, texture.persists)
 
 
 def test_a_texture_has_the_runtime_s_size():
     choose = random.Random(0).choice
     for _ in range(500):
-        sides = (Side(choose([1, 3, 16384]), choose([None, 1, 7, 16384])) for _ in range(2))
+        choices = [1, 3, 16384], [None, 1, 7, 16384], [None, None, 64, 481, 16384]
+        sides = (Side(*map(choose, choices)) for _ in range(2))
         texture = Texture(*sides, layers=choose([1, 5, 16384]))
         frame = choose([1, 7, 8, 641, 16384]), choose([1, 14, 480, 16384])
         layout = layout_of(texture)
@@ -49,9 +51,9 @@ def test_only_a_texture_with_a_size_that_its_texels_fill_is_sound(texture, texel
 
 
 def test_parameters_and_conditions_follow_the_runtime_s():
-    chance, names = random.Random(1), ["a", CONTINUES, "b"]
+    chance, names = random.Random(1), ["a", CONTINUES, "b", LONG_SIDE]
     theirs = Parameters(dict.fromkeys(names, Parameter(2)))
-    values, last_frame = ints(0, 0, 0), np.zeros(playback.LAST_FRAME_FIELDS, np.int32)
+    values, last_frame = ints(0, 0, 0, 0), np.zeros(playback.LAST_FRAME_FIELDS, np.int32)
     for _ in range(2000):
         if chance.random() < 0.3:
             name, value = chance.choice("ab"), chance.randrange(3)
@@ -60,9 +62,9 @@ def test_parameters_and_conditions_follow_the_runtime_s():
         if chance.random() < 0.1:
             theirs.restart()
             playback.restart_frames(last_frame)
-        size = chance.choice([(4, 3), (4, 3), (4, 3), (3, 3), (4, 4)])
+        size = chance.choice([(4, 3), (4, 3), (4, 3), (3, 3), (4, 4), (2, 3)])
         theirs.begin_frame(size)
-        playback.begin_frame(values, last_frame, names.index(CONTINUES), *size)
+        playback.begin_frame(values, last_frame, *map(names.index, (CONTINUES, LONG_SIDE)), *size)
         assert values.tolist() == list(theirs.values.values())
 
         count = chance.randrange(3)
@@ -76,7 +78,7 @@ def test_a_parameter_that_the_pack_lacks_changes_no_other():
     values, last_frame = ints(7), ints(4, 3)
     playback.set_parameter(values, last_frame, playback.NO_PARAMETER, 0)
     assert last_frame.tolist() == [4, 3]
-    playback.begin_frame(values, last_frame, playback.NO_PARAMETER, 4, 3)
+    playback.begin_frame(values, last_frame, playback.NO_PARAMETER, playback.NO_PARAMETER, 4, 3)
     assert values.tolist() == [7]
 
 

@@ -7,6 +7,9 @@ import { Programs } from "./programs.js";
 import { State } from "./state.js";
 import { EXACT_SAMPLING, Surface, getSampling, setSampling } from "./surface.js";
 
+// What a browser's camera gives unless it is asked for another size.
+const USUAL_FRAME = [640, 480];
+
 export class Engine {
   width = 0;
   height = 0;
@@ -43,12 +46,15 @@ export class Engine {
   }
 
   /**
-   * Links what every frame needs, leaving the page free while the driver works. A draw that has
-   * conditions may never be made, so it waits until it is.
+   * Links what a usual frame needs, leaving the page free while the driver works. Any other draw
+   * may never be made, so it waits until it is.
    */
   async prepare() {
+    const { parameters } = this;
+    parameters.beginFrame(...USUAL_FRAME);
+    parameters.restart();
     const routines = [this.routine("import_rgb"), this.routine("frame")];
-    const draws = routines.flat().filter((draw) => !draw.conditions.length);
+    const draws = routines.flat().filter((draw) => parameters.allow(draw));
     for (const draw of draws) this.#programs.start(draw);
     while (this.#programs.isBusy()) await new Promise((resolve) => setTimeout(resolve));
     for (const draw of draws) this.#pass(draw);

@@ -32,10 +32,11 @@ export class Parameters {
     playback.restartFrames(this.#lastFrame);
   }
 
-  /** Tells the shaders whether the persistent textures hold the last frame's work. */
+  /** Sets the frame's longer side, and whether the persistent textures hold the last frame's work. */
   beginFrame(width, height) {
     const continues = this.#places.get("continues") ?? playback.NO_PARAMETER;
-    playback.beginFrame(this.values, this.#lastFrame, continues, width, height);
+    const longSide = this.#places.get("long_side") ?? playback.NO_PARAMETER;
+    playback.beginFrame(this.values, this.#lastFrame, continues, longSide, width, height);
   }
 
   /** Whether a draw is made, for the values as they are. */

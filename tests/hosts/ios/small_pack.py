@@ -32,9 +32,9 @@ def small_pack(**changes):
         _record(16, 64, 2, 1, 1),  # the requirements
         _record(1, b"continues", 3),
         _record(5),
-        *(_record(name, 0, 0, 0, 0, 0, 0, b"") for name in (b"source", b"chroma", b"screen")),
-        _record(b"result", 0, 1, 0, 1, 1, 0, b""),
-        _record(b"table", 1, 0, 1, 0, 1, 0, its.texels),
+        *(_record(name, *[0] * 8, b"") for name in (b"source", b"chroma", b"screen")),
+        _record(b"result", 0, 1, 0, 0, 1, 64, 1, 0, b""),
+        _record(b"table", 1, 0, 0, 1, 0, 0, 1, 0, its.texels),
         _record(2, b"vertex", b"fragment"),
         _record(1, b"frame", 1, b"draw", 0, its.fragment, its.destination, its.layer),
         _record(1, b"sampler", its.texture),

@@ -254,7 +254,7 @@ def test_a_draw_has_no_program_and_no_texture_until_its_conditions_hold(site, ro
         return [1 + len({draw.fragment for draw in draws}), 1 + len(textures), 1 + len(draws)]
 
     plain, smoothed = site.run(road, body, photo=noise(5, 4))
-    assert plain == needs(road.manifest.plain_frame)
+    assert plain == needs(road.manifest.plain_frame())
     assert smoothed == needs(road.manifest.routines["frame"]) != plain
 
 

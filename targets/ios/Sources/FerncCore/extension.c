@@ -7,11 +7,9 @@
 
 const model_info *fernc_model_info(const fernc_player *player) { return &player->pack.model; }
 
-bool fernc_check_model(const fernc_player *player, fernc_text name, size_t class_count,
-                       fernc_error *error) {
-    const model_info *model = &player->pack.model;
-    bool same = model->class_count == class_count && model->name.length == name.length &&
-                !memcmp(model->name.text, name.text, name.length);
+bool fernc_check_model(const fernc_player *player, fernc_text name, fernc_error *error) {
+    fernc_text own = fernc_name(player);
+    bool same = own.length == name.length && !memcmp(own.text, name.text, name.length);
     return same || FAIL(error, PACK, "the pack is of another model than this package");
 }
 

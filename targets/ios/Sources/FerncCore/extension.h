@@ -6,9 +6,8 @@
 
 const model_info *fernc_model_info(const fernc_player *player);
 
-// Fails unless the pack has this name and this many classes.
-bool fernc_check_model(const fernc_player *player, fernc_text name, size_t class_count,
-                       fernc_error *error);
+// Fails unless the pack has this name.
+bool fernc_check_model(const fernc_player *player, fernc_text name, fernc_error *error);
 
 // From now on `process` only imports the picture, and leaves the routine `frame` to the caller.
 void fernc_defer_frame(fernc_player *player);

@@ -107,6 +107,7 @@ static void read_parameters(reader *in, fernc_pack *pack) {
         pack->parameters[i].most = read_up_to(in, PACK_MAX_SIDE);
     }
     pack->continues = find_parameter(pack, "continues");
+    pack->long_side = find_parameter(pack, "long_side");
     pack->smoothing = find_parameter(pack, "smoothing");
 }
 

@@ -73,7 +73,7 @@ typedef struct {
     pack_golden *goldens;
     uint32_t draw_count, most_inputs;         // over all routines
     uint32_t source, chroma, screen, result;  // places in `textures`
-    int continues, smoothing;                 // places in `parameters`, or NO_PARAMETER
+    int continues, long_side, smoothing;      // places in `parameters`, or NO_PARAMETER
 } fernc_pack;
 
 // 0 for a texture that only stands for a picture or a framebuffer of the app's.

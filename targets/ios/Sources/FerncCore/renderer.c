@@ -246,7 +246,7 @@ bool fernc_renderer_run(gl_renderer *renderer, const char *name, fernc_error *er
     parameter_state *parameters = &renderer->parameters;
     if (!strcmp(name, "frame")) {
         begin_frame(parameters->values, parameters->last_frame, renderer->pack->continues,
-                    renderer->frame[0], renderer->frame[1]);
+                    renderer->pack->long_side, renderer->frame[0], renderer->frame[1]);
     }
     const pack_routine *routine = prepare(renderer, name, error);
     if (!routine) {

@@ -26,7 +26,7 @@ static bool check_row(model_descriptor row, fernc_error *error) {
 fernc_describer *fernc_describer_open(fernc_player *player, fernc_error *error) {
     const fernc_text name = {FERNC_NAME, sizeof FERNC_NAME - 1};
     const model_descriptor row = fernc_model_info(player)->descriptor;
-    if (!fernc_check_model(player, name, 0, error) || !check_row(row, error)) return NULL;
+    if (!fernc_check_model(player, name, error) || !check_row(row, error)) return NULL;
     fernc_describer *describer = calloc(1, sizeof *describer);
     if (!describer) {
         fernc_report(error, FERNC_ERROR_MEMORY, "out of memory");

@@ -24,7 +24,7 @@ static bool take_views(Finder *finder, const model_info *model) {
 fernc_detector *fernc_detector_open(fernc_player *player, fernc_error *error) {
     const model_info *model = fernc_model_info(player);
     const fernc_text name = {FERNC_NAME, sizeof FERNC_NAME - 1};
-    if (!fernc_check_model(player, name, model->class_count, error)) return NULL;
+    if (!fernc_check_model(player, name, error)) return NULL;
     fernc_detector *detector = calloc(1, sizeof *detector);
     if (!detector) {
         fernc_report(error, FERNC_ERROR_MEMORY, "out of memory");
