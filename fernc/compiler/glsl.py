@@ -24,6 +24,7 @@ _HELPERS = {
     Op.REMAINDER: "remainder",
     Op.SELECT: "select",
 }
+_MOVES = {Op.FETCH, Op.PICK, Op.JOIN, Op.NAMED, Op.WITHIN}
 # The largest that a highp int is sure to hold.
 _MAX_INT_LITERAL = 2**16 - 1
 
@@ -72,6 +73,7 @@ def fragment_shader(plan: Plan, step: Step, header: list[str]) -> str:
         has_own_size=any(value.op is Op.OWN_SIZE for value in step.values),
         helpers=sorted(printer.helpers),
         has_fences=bool(plan.fences.get(step)),
+        is_copy=printer.is_copy,
         lines=lines,
     )
 
@@ -80,6 +82,11 @@ def _swizzle(lanes: tuple[int, ...], width: int) -> str:
     """Two numbers are nearly always a point, and three or four a colour."""
     letters = "xy" if width == 2 else "rgba"
     return "" if lanes == tuple(range(width)) else "." + "".join(letters[lane] for lane in lanes)
+
+
+def _is_copy(step: Step) -> bool:
+    """Whether it only moves bytes, beside constants that are 0 or 1 as a colour's channels."""
+    return all(v.op in _MOVES or v.is_constant(0) or v.is_constant(255) for v in step.values)
 
 
 class _Printer:
@@ -91,6 +98,7 @@ class _Printer:
         self._halves = {
             read.source for read in step.reads if read.detail.dx % 1 or read.detail.dy % 1
         }
+        self.is_copy = _is_copy(step)
         self.helpers: set[tuple[str, str]] = set()
 
     def reader(self, source: Field | Page) -> _Reader:
@@ -127,7 +135,7 @@ class _Printer:
                 yield f"{name} = {self._text(value)};"
         if self._step.output not in self._variables:
             yield from self._opening(self._step.output, is_first=not self._variables)
-        yield f"gl_FragColor = {self._output()} / BYTE_MAX;"
+        yield f"gl_FragColor = {self._output()}{'' if self.is_copy else ' / BYTE_MAX'};"
 
     def _opening(self, statement: Value, *, is_first: bool) -> Iterator[str]:
         """A note or a fence starts a paragraph."""
@@ -164,6 +172,9 @@ class _Printer:
         match value.op:
             case Op.NAMED:
                 return self._variables[value].name
+            case Op.CONSTANT if self.is_copy:
+                channel = f"{detail[0] // 255}.0"
+                return channel if value.width == 1 else f"{kind}({channel})"
             case Op.CONSTANT if value.width == 1:
                 return f"{detail[0]}.0"
             case Op.CONSTANT:

@@ -69,3 +69,11 @@ def test_es2_does_run_mediump_as_half_floats(tmp_path):
     shader.write_text(shader.read_text().replace("highp", "mediump"))
     image = noise(64, 9)
     assert not np.array_equal(play_on_es2(tmp_path, image), evaluate(model, image))
+
+
+def test_a_step_that_only_moves_bytes_does_no_arithmetic_on_them(bundle):
+    for name in ("remember", "replace_result"):
+        text = (bundle / f"shaders/{name}.frag").read_text()
+        assert text.count("texture2D") == 1
+        assert "floor" not in text
+        assert "255" not in text
