@@ -46,7 +46,8 @@ def shader_header(model: ModelInfo, profile: str) -> list[str]:
     return [NOTICE, f"Model: {as_comment(model.name)} ({model.sha256[:8]}). Profile: {profile}."]
 
 
-def emit(plan: Plan, model: ModelInfo) -> Emitted:
+def emit(plan: Plan, model: ModelInfo, *, pictures: bool = True) -> Emitted:
+    """`pictures` adds a PNG of each table, for people to look at."""
     program, header = plan.program, shader_header(model, plan.profile.name)
     files = {VERTEX_SHADER: render("shaders/quad.vert.jinja", header=header).encode()}
 
@@ -54,7 +55,9 @@ def emit(plan: Plan, model: ModelInfo) -> Emitted:
     for page in program.pages:
         texels = _texels(page)
         tables[page.name] = Table(f"{page.name}.bin", texels.shape[1], texels.shape[0])
-        files |= {f"{page.name}.bin": texels.tobytes(), f"{page.name}.png": encode_png(texels)}
+        files[f"{page.name}.bin"] = texels.tobytes()
+        if pictures:
+            files[f"{page.name}.png"] = encode_png(texels)
 
     routines: dict[str, list[Draw]] = {}
     for step in plan.steps:

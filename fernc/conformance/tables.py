@@ -1,8 +1,8 @@
 """Proves every entry of a bundle's tables against its integer model, reached by an image or not.
 
-It shares no code with the compiler. Short tables may lie anywhere in an atlas, one channel of a row
-for each column of values, so the proof is that the atlas holds those columns and no others. That
-each shader reads the right column is what the images show.
+The proof shares no code with the compiler. Short tables may lie anywhere in an atlas, one channel
+of a row for each column of values, so it shows that the atlas holds those columns and no others.
+A fresh compile then shows that each lies where the shaders read it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,7 @@ import numpy as np
 
 from fernc.base.errors import FerncError
 from fernc.conformance.difference import describe
+from fernc.conformance.recompiling import changes_since_compiling
 from fernc.model.boosted import IntegerBoostedModel
 from fernc.model.corners import PATCH_POINTS
 from fernc.model.decision import palette
@@ -31,6 +32,10 @@ class Column(NamedTuple):
     meaning: str
     values: np.ndarray
 
+    @property
+    def data(self) -> bytes:
+        return self.values.astype(np.uint8).tobytes()
+
 
 class Listing(NamedTuple):
     """A texture of its own: a row of bytes for each item, each padded to a power of two."""
@@ -40,19 +45,24 @@ class Listing(NamedTuple):
 
 
 def table_faults(bundle: Bundle, model: IntegerModel) -> list[str]:
-    """A line for each wrong table."""
+    """A line for each wrong table, and for each shader or draw that may read one wrongly."""
     expected = list(_contents(model, bundle.manifest.model.classes))
     listings = {each.name: each.items for each in expected if isinstance(each, Listing)}
-    atlases, faults = {}, []
+    atlases, faults, pictures = {}, [], []
     for name, table in bundle.manifest.tables.items():
         texels = bundle.pixels(table.file, (table.height, table.width, 4))
-        faults += _picture_faults(bundle, table.file, texels)
+        pictures += _picture_faults(bundle, table.file, texels)
         if name not in listings:
             atlases[table.file] = texels
         elif where := describe(_laid_out(listings.pop(name), texels.shape), texels):
             faults.append(f"{table.file} is wrong: {where}")
     faults += [f"the table {name} is missing" for name in listings]
-    return faults + _column_faults(atlases, [each for each in expected if isinstance(each, Column)])
+    columns = [each for each in expected if isinstance(each, Column)]
+    faults += _stray_columns(atlases, columns)
+    # The first of these to find a fault says most about it.
+    return pictures + (
+        faults or changes_since_compiling(bundle, model) or _missing_columns(atlases, columns)
+    )
 
 
 def _laid_out(items: np.ndarray, shape: tuple[int, ...]) -> Pixels:
@@ -61,23 +71,32 @@ def _laid_out(items: np.ndarray, shape: tuple[int, ...]) -> Pixels:
     return np.pad(flat, (0, -len(flat) % (4 * shape[1]))).reshape(-1, *shape[1:])
 
 
-def _column_faults(atlases: dict[str, Pixels], columns: list[Column]) -> list[str]:
-    expected = {column.values.astype(np.uint8).tobytes(): column for column in columns}
-    found = {
+def _places(atlases: dict[str, Pixels]) -> dict[tuple[str, int, int], bytes]:
+    return {
         (file, row, channel): values.tobytes()
         for file, texels in atlases.items()
         for row, channels in enumerate(texels.transpose(0, 2, 1))
         for channel, values in enumerate(channels)
     }
-    # Zeros need no room, and unused room holds zeros.
-    present = set(found.values())
-    missing = [
-        column for values, column in expected.items() if values not in present and any(values)
-    ]
-    for (file, row, channel), values in found.items():
+
+
+def _absent(atlases: dict[str, Pixels], columns: list[Column]) -> list[Column]:
+    """Zeros need no room."""
+    present = set(_places(atlases).values())
+    return [each for each in columns if each.data not in present and any(each.data)]
+
+
+def _missing_columns(atlases: dict[str, Pixels], columns: list[Column]) -> list[str]:
+    return [f"no table holds {column.meaning}" for column in _absent(atlases, columns)[:1]]
+
+
+def _stray_columns(atlases: dict[str, Pixels], columns: list[Column]) -> list[str]:
+    """Names the first, by the column that it is most like. Unused room holds zeros."""
+    expected = {column.data for column in columns}
+    for (file, row, channel), values in _places(atlases).items():
         if values not in expected and any(values):
             stray = np.frombuffer(values, np.uint8)
-            rivals = [Column("unused room", 0 * stray), *missing, *columns]
+            rivals = [Column("unused room", 0 * stray), *_absent(atlases, columns), *columns]
             meaning, wanted = min(
                 (each for each in rivals if len(each.values) == len(stray)),
                 key=lambda each: int((each.values != stray).sum()),
@@ -87,7 +106,7 @@ def _column_faults(atlases: dict[str, Pixels], columns: list[Column]) -> list[st
                 f"{file} is wrong at ({x}, {row}), in channel {'RGBA'[channel]}, which holds "
                 f"{meaning}: found {stray[x]}, expected {wanted[x]}"
             ]
-    return [f"no table holds {column.meaning}" for column in missing[:1]]
+    return []
 
 
 def _picture_faults(bundle: Bundle, file: str, texels: Pixels) -> list[str]:

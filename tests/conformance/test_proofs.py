@@ -5,21 +5,19 @@ import zlib
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import fernc
 from fernc.compiler.program import Program
 from fernc.conformance.packs import pack_checks
 from fernc.conformance.tables import table_faults
 from fernc.model.integer_file import read_integer_model
-from fernc_runtime.bundle import Bundle
-from tests.models import SMALL_MODELS, random_descriptor
-
-# In a bias of three entries, one bit can erase a column, and the proof then names no file.
-MODELS = SMALL_MODELS | {"projection": lambda: random_descriptor(form="projection", length=64)}
+from fernc_runtime.bundle import Bundle, checksum
+from tests.models import SMALL_MODELS, random_model
 
 
 def compiled(folder, name, targets=()):
-    fernc.compile(MODELS[name](), folder, targets=targets)
+    fernc.compile(SMALL_MODELS[name](), folder, targets=targets)
     return Bundle.open(folder, trusting=True)
 
 
@@ -34,7 +32,7 @@ def flipped(data, random, start=0):
     return bytes(changed)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", SMALL_MODELS)
 def test_any_changed_bit_of_a_table_is_found(tmp_path, name):
     bundle, random = compiled(tmp_path, name), np.random.default_rng(0)
     model = read_integer_model(bundle)
@@ -45,6 +43,33 @@ def test_any_changed_bit_of_a_table_is_found(tmp_path, name):
             (tmp_path / table.file).write_bytes(flipped(data, random))
             assert f"{table.file} is wrong" in "".join(table_faults(bundle, model))
         (tmp_path / table.file).write_bytes(data)
+
+
+def test_a_column_that_is_erased_or_copied_from_another_is_found(tmp_path):
+    fernc.compile(random_model(ferns=6, tests=1, classes=3), tmp_path, targets=[])
+    bundle = Bundle.open(tmp_path, trusting=True)
+    model, table = read_integer_model(bundle), bundle.manifest.tables["atlas"]
+    texels = bundle.pixels(table.file, (table.height, table.width, 4))
+    for row, channel in np.argwhere(texels.any(axis=1)):
+        for column in (0, texels[0, :, 0], texels[-1, :, 1]):
+            changed = texels.copy()
+            changed[row, :, channel] = column
+            (tmp_path / table.file).write_bytes(changed.tobytes())
+            is_named = f"{table.file} is wrong" in "".join(table_faults(bundle, model))
+            assert is_named == (changed != texels).any()
+
+
+def test_a_changed_shader_or_draw_is_found_unless_another_version_compiled_it(tmp_path):
+    bundle = compiled(tmp_path, "paper")
+    model, shader = read_integer_model(bundle), tmp_path / "shaders/result.frag"
+    shader.write_text(shader.read_text().replace("0.5", "0.4"))
+    bundle.manifest.files["shaders/result.frag"] = checksum(shader.read_bytes())
+    (fault,) = table_faults(bundle, model)
+    assert fault.startswith("shaders/result.frag differs")
+    bundle.manifest.routines["frame"].pop()
+    assert table_faults(bundle, model)[0].endswith("in its routines")
+    older = Bundle(tmp_path, replace(bundle.manifest, generator="fernc 0.1.0"), trusting=True)
+    assert table_faults(older, model) == []
 
 
 def test_a_fault_of_the_compiler_itself_is_found_and_named(tmp_path, monkeypatch):

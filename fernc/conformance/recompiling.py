@@ -1,0 +1,44 @@
+"""Holds a bundle's shaders, tables and draws to a fresh compile of its own integer model.
+
+This finds what changed after compiling. It cannot find a fault of the compiler, which it shares.
+"""
+
+import numpy as np
+
+from fernc.compiler.driver import lower, schedule
+from fernc.compiler.emit import GENERATOR, emit
+from fernc.compiler.profiles import PROFILES
+from fernc.conformance.difference import describe
+from fernc.model.kinds import IntegerModel
+from fernc_runtime.bundle import Bundle, checksum
+
+_FRESH = "a fresh compile of the integer model"
+
+
+def changes_since_compiling(bundle: Bundle, model: IntegerModel) -> list[str]:
+    """A line for each. Another version of fernc compiles differently, so its bundles give none."""
+    manifest = bundle.manifest
+    if manifest.generator != GENERATOR:
+        return []
+    if manifest.profile not in PROFILES:
+        return [f"{GENERATOR} has no profile {manifest.profile!r:.60}"]
+    plan = schedule(lower(model, manifest.model.classes), PROFILES[manifest.profile])
+    fresh = emit(plan, manifest.model, pictures=False)
+    if parts := [
+        part
+        for part in ("tiling", "parameters", "textures", "tables", "routines", "outputs")
+        if getattr(manifest, part) != getattr(fresh.manifest, part)
+    ]:
+        return [f"the manifest differs from {_FRESH} in its {', '.join(parts)}"]
+    # An edit that left the checksum behind is reported as an edit.
+    changes = [
+        f"{file} differs from {_FRESH}"
+        for file in manifest.shader_files
+        if manifest.files.get(file) != checksum(fresh.files[file])
+    ]
+    for table in manifest.tables.values():
+        found = bundle.pixels(table.file, (table.height, table.width, 4))
+        expected = np.frombuffer(fresh.files[table.file], np.uint8).reshape(found.shape)
+        if where := describe(expected, found):
+            changes.append(f"{table.file} is wrong: {where}")
+    return changes
