@@ -37,8 +37,6 @@ BUILDS_ON = {
     "studio": {"bundles", "train"},
     "cli": {"conformance", "studio"},
 }
-# The only imports that run upwards: a guard reads the picture that it is asked to replace.
-UPWARDS = {"base": {"photos"}}
 PARTS = sorted({p.stem for p in (ROOT / "fernc").iterdir() if not p.name.startswith(("_", "py."))})
 
 
@@ -61,7 +59,7 @@ def test_a_part_imports_only_what_lies_below_it(part):
     paths = [*(ROOT / "fernc").glob(f"{part}.py"), *(ROOT / "fernc" / part).rglob("*.py")]
     assert paths
     used = {name.split(".")[1] for name in imported_by(paths) if name.startswith("fernc.")}
-    assert used - {part} - below(part) == UPWARDS.get(part, set())
+    assert not used - {part} - below(part)
 
 
 def test_the_runtime_imports_nothing_of_fernc():

@@ -24,12 +24,12 @@ class Drafts:
 
     def of(self, path: PathName) -> Path:
         """A place to write to, on the same disk as the file that `path` leads to."""
-        target = Path(os.path.realpath(path))
-        if (place := target.parent) not in self._folders:
+        destination = Path(os.path.realpath(path))
+        if (place := destination.parent) not in self._folders:
             with located(path):
                 self._folders[place] = self._cleanup.enter_context(draft_folder(place))
         draft = self._folders[place] / f"{len(self._drafts)}{Path(path).suffix[:8]}"
-        self._drafts.append((path, draft, target))
+        self._drafts.append((path, draft, destination))
         return draft
 
     def __enter__(self) -> "Drafts":
@@ -37,9 +37,9 @@ class Drafts:
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         with signals_deferred(), self._cleanup:
-            for path, draft, target in [] if failure else self._drafts:
+            for path, draft, destination in [] if failure else self._drafts:
                 with located(path):
-                    draft.replace(target)
+                    draft.replace(destination)
 
 
 @contextmanager
@@ -55,16 +55,16 @@ def write_whole(path: PathName, data: bytes) -> None:
 
 def check_writable(path: PathName) -> None:
     """Fails now, and not after a long job, if `write_whole` could not write to `path`."""
-    target = Path(os.path.realpath(path))
+    destination = Path(os.path.realpath(path))
     with located(path):
         with suppress(FileNotFoundError):
             mode = Path(path).stat().st_mode
             if not stat.S_ISREG(mode):
                 found = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
                 raise FerncError(f"is {found}, expected the name of a file")
-            if not os.access(target, os.W_OK):
+            if not os.access(destination, os.W_OK):
                 raise FerncError("is read-only")
-        check_takes_files(target.parent)
+        check_takes_files(destination.parent)
 
 
 def check_takes_files(folder: Path) -> None:

@@ -110,7 +110,7 @@ def shows(path: Path, pixels: Pixels) -> bool:
     """Whether the file is a plain PNG of just these pixels."""
     import numpy as np
 
-    from fernc.photos.images import opened
+    from fernc.base.image_files import opened
 
     with opened(path) as image:
         is_plain = image.format == "PNG" and image.mode in ("L", "RGB", "RGBA") and not image.info
@@ -153,6 +153,6 @@ def write_side_picture(path: Path, pixels: Pixels, spared: Iterable[PathName] = 
 
 
 def _write_marked(path: PathName, pixels: Pixels) -> None:
-    from fernc.photos.images import encode_png
+    from fernc.base.image_files import encode_png
 
     write_whole(path, marked_png(encode_png(pixels)))

@@ -1,58 +1,36 @@
 """Reads photos as RGB arrays and writes PNGs."""
 
-import io
 import itertools
 import unicodedata
-import warnings
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Sequence
 from os import PathLike
 from pathlib import Path, PurePath
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps
 from pillow_heif import register_heif_opener
 
 from fernc.base.errors import FerncError, located
 from fernc.base.files import PathName, write_whole
+from fernc.base.image_files import encode_png as encode_png
+from fernc.base.image_files import opened as opened
 from fernc.photos.colours import in_srgb
 from fernc.photos.deep_photos import in_eight_bits, register_packed_tiffs
 from fernc.photos.tags import colour_space
 from fernc_runtime.bundle import Pixels
 from fernc_runtime.manifest import LARGEST_SIDE, Size
 
-MAX_PIXELS = 2**27
 PHOTO_SUFFIXES = {
     *(".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".heic", ".heif", ".avif"),
     *(".bmp", ".gif", ".ppm", ".pgm"),
 }
 _PALE = 220
 MASK_SUFFIX = ".mask.png"
-MASK_ENDINGS = (".mask", "_mask")
+_MASK_ENDINGS = (".mask", "_mask")
 _OWN_PICTURES = (".labels.png", ".overlay.png", ".overlay.mp4", ".errors.png", ".scores.png")
 
 register_heif_opener(thumbnails=False)
 register_packed_tiffs()
-
-
-@contextmanager
-def opened(path: PathName) -> Iterator[Image.Image]:
-    """An image file that is not yet decoded. Whatever goes wrong with it names the file."""
-    with located(path), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Pillow's remarks on metadata and on large images
-        too_large = FerncError(f"has more than {MAX_PIXELS:,} pixels, which is the limit")
-        try:
-            # Given a path, Pillow maps a plain grey TIFF into memory, and scrambles a turned one.
-            with Path(path).open("rb") as file, Image.open(file) as image:
-                if image.width * image.height > MAX_PIXELS:
-                    raise too_large
-                yield image
-        except Image.DecompressionBombError:
-            raise too_large from None
-        except UnidentifiedImageError:
-            raise FerncError("is not an image, or not in a format that fernc reads") from None
-        except (SyntaxError, ValueError, EOFError, RuntimeError, ImageCms.PyCMSError) as error:
-            raise FerncError(f"is damaged: {error}") from None
 
 
 def read_photo(path: PathName, least_side: int | None = None) -> Pixels:
@@ -141,14 +119,23 @@ def visible_in(folder: PathName) -> list[Path]:
 
 def photos_in(folder: PathName, suffixes: Collection[str] = PHOTO_SUFFIXES) -> list[Path]:
     """The photos directly in a folder, without masks and without fernc's own pictures."""
-    paths = [p for p in visible_in(folder) if p.suffix.lower() in suffixes and p.is_file()]
-    masks = {stem_key(path) + ending for path in paths for ending in MASK_ENDINGS}
+    return photos_among(visible_in(folder), suffixes)
+
+
+def photos_among(entries: Iterable[Path], suffixes: Collection[str] = PHOTO_SUFFIXES) -> list[Path]:
+    keys = {p: stem_key(p) for p in entries if p.suffix.lower() in suffixes and p.is_file()}
+    taken = set(keys.values())
     return [
         path
-        for path in paths
-        if stem_key(path) not in masks
+        for path, key in keys.items()
+        if masked_key(key) not in taken
         and not path.name.lower().endswith((MASK_SUFFIX, *_OWN_PICTURES))
     ]
+
+
+def masked_key(key: str) -> str | None:
+    """If this is the key of a mask's stem, the key of the photo that it would lie beside."""
+    return next((key.removesuffix(end) for end in _MASK_ENDINGS if key.endswith(end)), None)
 
 
 def name_key(name: str) -> str:
@@ -164,15 +151,6 @@ def some_photos_in(folder: PathName, suffixes: Collection[str] = PHOTO_SUFFIXES)
     if not (photos := photos_in(folder, suffixes)):
         raise FerncError(f"{folder}: holds no photos")
     return photos
-
-
-def encode_png(pixels: Pixels, palette: Pixels | None = None, *, compact: bool = False) -> bytes:
-    """`compact` spends time on a file that will be committed."""
-    buffer, picture = io.BytesIO(), Image.fromarray(pixels)
-    if palette is not None:
-        picture.putpalette(palette.tobytes())
-    picture.save(buffer, "PNG", compress_level=6 if compact else 1)
-    return buffer.getvalue()
 
 
 def write_png(path: PathName, pixels: Pixels) -> None:

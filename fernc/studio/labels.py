@@ -14,14 +14,14 @@ from fernc.base.errors import FerncError
 from fernc.base.files import write_whole
 from fernc.model.limits import MAX_CLASSES
 from fernc.photos.images import (
-    MASK_ENDINGS,
     MASK_SUFFIX,
     PHOTO_SUFFIXES,
+    masked_key,
     stem_key,
     upright_size,
     visible_in,
 )
-from fernc.studio.photos import Photos, check_within, is_within, version_of
+from fernc.studio.photos import Photos, check_within, is_within, named_among, version_of
 from fernc.studio.strokes import Stroke, with_stroke
 from fernc.train.labels.classes import (
     CLASSES_FILE,
@@ -39,6 +39,9 @@ from fernc_runtime.bundle import Pixels
 
 _FIRST_CLASSES = ["background", "subject"]
 _UNDO_DEPTH = 200
+
+# For each photo, where its mask lies or would lie. Each piece of work lists the folder once.
+Masks = dict[Path, Path]
 
 
 class UnsavedError(FerncError):
@@ -67,38 +70,35 @@ class Labels:
         self._changing = threading.RLock()
         self._history: OrderedDict[str, _Painted] = OrderedDict()
 
-    def classes(self) -> list[str]:
+    def masks(self) -> Masks:
+        entries = visible_in(self._folder)
+        found = {masked_key(stem_key(p)): p for p in entries if p.suffix.lower() in PHOTO_SUFFIXES}
+        return {
+            photo: found.get(stem_key(photo)) or photo.with_name(photo.stem + MASK_SUFFIX)
+            for photo in self._photos.among(entries)
+        }
+
+    def classes(self, masks: Masks) -> list[str]:
         """With no list, masks that are there already have the classes that `train` gives them."""
         if file := class_file_of(self._folder):
             return read_classes(file).names
-        paths = [p for p in self.masks().values() if p.exists() and is_within(self._folder, p)]
+        paths = [p for p in masks.values() if p.exists() and is_within(self._folder, p)]
         count = max((_class_count(path, version_of(path)) for path in paths), default=0)
         return [f"class {index}" for index in range(count)] if count > 2 else _FIRST_CLASSES
 
-    def masks(self) -> dict[Path, Path]:
-        """For each photo, where its mask lies or would lie."""
-        found = {
-            stem_key(path).removesuffix(ending): path
-            for path in visible_in(self._folder)
-            for ending in MASK_ENDINGS
-            if path.suffix.lower() in PHOTO_SUFFIXES and stem_key(path).endswith(ending)
-        }
-        return {
-            photo: found.get(stem_key(photo), photo.with_name(photo.stem + MASK_SUFFIX))
-            for photo in self._photos.listed()
-        }
-
     def read(self, photo: Path) -> Pixels:
-        """Not to be written to."""
-        self.check_paintable()
-        path = self.masks()[photo]
-        check_within(self._folder, path)
-        return _read(photo, path, version_of(photo), version_of(path))
+        masks = self.paintable()
+        return self.read_at(photo, masks[photo])
+
+    def read_at(self, photo: Path, mask: Path) -> Pixels:
+        """For one of the pairs that `paintable` gives. Not to be written to."""
+        check_within(self._folder, mask)
+        return _read(photo, mask, version_of(photo), version_of(mask))
 
     def set_class(self, index: int | None, name: str) -> None:
         """Renames a class, or with no index adds one."""
         with self._changing:
-            classes = self.classes()
+            classes = self.classes(self.paintable())
             if index is None:
                 index = len(classes)
             elif index >= len(classes):
@@ -108,12 +108,13 @@ class Labels:
     def remove_class(self, index: int) -> None:
         """Only the last can go, as that leaves every mask right even if this is cut short."""
         with self._changing:
-            classes = self.classes()
+            masks = self.paintable()
+            classes = self.classes(masks)
             if index != len(classes) - 1 or index < 2:
                 raise FerncError("only the last class can be removed, and two must stay")
-            for photo, path in self.masks().items():
-                if path.exists() and ((mask := self.read(photo)) == index).any():
-                    self._write(photo, np.where(mask == index, np.uint8(UNLABELLED), mask))
+            for photo, path in masks.items():
+                if path.exists() and ((mask := self.read_at(photo, path)) == index).any():
+                    _write(masks, photo, np.where(mask == index, np.uint8(UNLABELLED), mask))
             for key, painted in list(self._history.items()):
                 if index in zlib.decompress(painted.covered):
                     del self._history[key]
@@ -123,14 +124,15 @@ class Labels:
         with self._changing:
             if stroke.id in self._history:
                 return
-            photo, classes = self._photos.named(stroke.photo), self.classes()
+            masks = self.paintable()
+            photo, classes = named_among(masks, stroke.photo), self.classes(masks)
             if stroke.label >= len(classes) and stroke.label != UNLABELLED:
                 raise FerncError(f"there is no class {stroke.label}")
-            before = self.read(photo)
+            before = self.read_at(photo, masks[photo])
             after = with_stroke(before, stroke)
             if class_file_of(self._folder) is None:
                 self._write_classes(classes)
-            self._write(photo, after)
+            _write(masks, photo, after)
             self._history[stroke.id] = _Painted.of(stroke, before, after)
             if len(self._history) > _UNDO_DEPTH:
                 self._history.popitem(last=False)
@@ -143,38 +145,34 @@ class Labels:
             name = self._history[stroke].stroke.photo
             on_photo = [each for each in self._history.values() if each.stroke.photo == name]
             undone, *later = on_photo[on_photo.index(self._history[stroke]) :]
-            photo = self._photos.named(name)
-            mask, repainted = self.read(photo), {}
+            masks = self.paintable()
+            photo = named_among(masks, name)
+            mask, repainted = self.read_at(photo, masks[photo]), {}
             for painted in [*reversed(later), undone]:
                 mask = painted.lifted(mask)
             for again, _ in later:
                 before, mask = mask, with_stroke(mask, again)
                 repainted[again.id] = _Painted.of(again, before, mask)
-            self._write(photo, mask)
+            _write(masks, photo, mask)
             self._history.update(repainted)
             del self._history[stroke]
 
-    def check_paintable(self) -> None:
+    def paintable(self) -> Masks:
         """Strokes must not change what labels of another kind mean, or hide them from `train`."""
-        other = other_labels_in(self._folder)
-        masks = tuple((path, version_of(path)) for path in self.masks().values() if path.exists())
+        other, masks = other_labels_in(self._folder), self.masks()
+        drawn = [path for path in masks.values() if path.exists()]
         # Once the studio has drawn one mask, all are read as class indices.
-        if not other and masks and not any(is_scribbled(path) for path, _ in masks):
-            other = _other_masks(class_file_of(self._folder), masks)
+        if not other and drawn and not any(map(is_scribbled, drawn)):
+            versions = tuple((path, version_of(path)) for path in drawn)
+            other = _other_masks(class_file_of(self._folder), versions)
         if other:
             raise FerncError(
                 f"this folder is labelled already, by {other}",
                 "`fernc train` reads it as it is; to paint, copy the photos into a new folder",
             )
-
-    def _write(self, photo: Path, mask: Pixels) -> None:
-        masks = self.masks()
-        if sum(stem_key(other) == stem_key(photo) for other in masks) > 1:
-            raise FerncError(f"{photo.name}: another photo would share its mask", "rename one")
-        _save(masks[photo], encode_scribbles(mask))
+        return masks
 
     def _write_classes(self, classes: Sequence[str]) -> None:
-        self.check_paintable()
         if not all(classes) or len(set(map(str.casefold, classes))) < len(classes):
             raise FerncError("each class needs a name of its own")
         text = "".join(f"{name}\n" for name in classes)
@@ -182,6 +180,12 @@ class Labels:
             raise FerncError(f"{CLASSES_FILE} would not give these names back", "choose another")
         check_within(self._folder, self._folder / CLASSES_FILE)
         _save(self._folder / CLASSES_FILE, text.encode())
+
+
+def _write(masks: Masks, photo: Path, mask: Pixels) -> None:
+    if list(map(stem_key, masks)).count(stem_key(photo)) > 1:
+        raise FerncError(f"{photo.name}: another photo would share its mask", "rename one")
+    _save(masks[photo], encode_scribbles(mask))
 
 
 def _save(path: Path, data: bytes) -> None:

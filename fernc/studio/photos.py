@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 
 from fernc.base.errors import FerncError
@@ -9,9 +10,11 @@ from fernc.base.files import drafted
 from fernc.photos.images import (
     MASK_SUFFIX,
     PHOTO_SUFFIXES,
+    masked_key,
     output_names,
-    photos_in,
+    photos_among,
     read_photo,
+    stem_key,
     visible_in,
 )
 
@@ -32,14 +35,13 @@ class Photos:
     def listed(self) -> list[Path]:
         if not (self._folder.is_dir() and is_within(self._root, self._folder)):
             return []
-        return [path for path in photos_in(self._folder) if is_within(self._root, path)]
+        return self.among(visible_in(self._folder))
+
+    def among(self, entries: Iterable[Path]) -> list[Path]:
+        return [path for path in photos_among(entries) if is_within(self._root, path)]
 
     def named(self, name: str) -> Path:
-        """Only what is listed can be named, so no name leads anywhere else."""
-        for path in self.listed():
-            if shown_name(path) == name:
-                return path
-        raise FerncError(f"{name}: there is no such photo")
+        return named_among(self.listed(), name)
 
     def add(self, name: str, data: bytes) -> Path:
         """Stores the bytes as they are, under a name like `name` that nothing has yet."""
@@ -55,13 +57,21 @@ class Photos:
         with self._adding:
             others = visible_in(self._folder) if self._folder.is_dir() else []
             # A mask that has lost its photo must not be taken for this one's.
-            taken = [re.sub(r"(?i)[._]mask$", "", path.stem) for path in others]
+            taken = [masked_key(key) or key for key in map(stem_key, others)]
             unique = output_names([*dict.fromkeys(taken), stem])[-1]
             path = self._folder / (unique + (suffix if suffix in PHOTO_SUFFIXES else ".jpg"))
             with drafted(path) as draft:
                 draft.write_bytes(data)
                 _check_photo(draft, given.name)
         return path
+
+
+def named_among(photos: Iterable[Path], name: str) -> Path:
+    """Only what is listed can be named, so no name leads anywhere else."""
+    for path in photos:
+        if shown_name(path) == name:
+            return path
+    raise FerncError(f"{name}: there is no such photo")
 
 
 def shown_name(path: Path) -> str:

@@ -14,11 +14,13 @@ from fernc.model.limits import MAX_CLASSES
 from fernc.photos.images import read_photo, shrunk, upright_size
 from fernc.studio.photos import version_of
 from fernc.train.labels.classes import UNLABELLED
-from fernc.train.pieces import FRAME_SIDE, LARGE_SIDE
 from fernc_runtime.bundle import Pixels
 
 THUMBNAIL_SIDE = 320
 PREVIEW_SIDE = 2000
+# A photo much larger than a camera frame is sketched on at a frame's size.
+_LARGE_SIDE = 1600
+_FRAME_SIDE = 720
 COLOURS = palette([""] * MAX_CLASSES)[:, :3]
 # A doubt is averaged over this share of the photo, so that thin borders between classes lose.
 _DOUBT_SHARE = 0.12
@@ -49,8 +51,8 @@ def frame_of(photo: Path) -> Pixels:
 
 @lru_cache(256)
 def _frame(photo: Path, version: str) -> Pixels:
-    is_large = max(upright_size(photo)) > LARGE_SIDE
-    return shrunk(read_photo(photo, FRAME_SIDE), FRAME_SIDE) if is_large else read_photo(photo)
+    is_large = max(upright_size(photo)) > _LARGE_SIDE
+    return shrunk(read_photo(photo, _FRAME_SIDE), _FRAME_SIDE) if is_large else read_photo(photo)
 
 
 def fitted(mask: Pixels, frame: Pixels) -> Pixels:

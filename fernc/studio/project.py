@@ -24,7 +24,8 @@ class Project:
         self.photos = Photos(folder, folder)
         self.target_pictures = Photos(folder, folder / TARGETS_FOLDER)
         self.labels = Labels(folder, self.photos)
-        self.labels.classes()  # a class list that cannot be read is reported before serving
+        # A class list that cannot be read is reported before serving.
+        self.labels.classes(self.labels.masks())
         self.texture = TextureTrainer(folder, self.labels)
         self.target = TargetTrainer(self.target_pictures)
 
@@ -35,7 +36,7 @@ class Project:
         raise OutdatedError("that model has been replaced by a newer one")
 
     def state(self) -> dict[str, Any]:
-        picture = self.target.picture()
+        picture, masks = self.target.picture(), self.labels.masks()
         return {
             "folder": shown_name(self.folder),
             # Pages keep unsaved strokes under this key, so another folder never gets them.
@@ -43,7 +44,7 @@ class Project:
             "uploadLimit": MAX_UPLOAD_BYTES,
             "classes": [
                 {"name": name, "colour": f"#{bytes(colour).hex()}"}
-                for name, colour in zip(self.labels.classes(), COLOURS, strict=False)
+                for name, colour in zip(self.labels.classes(masks), COLOURS, strict=False)
             ],
             "photos": [
                 {
@@ -52,7 +53,7 @@ class Project:
                     "mask": version_of(mask),
                     "doubt": self.texture.doubts.get(shown_name(photo)),
                 }
-                for photo, mask in self.labels.masks().items()
+                for photo, mask in masks.items()
             ],
             "texture": _trainer_state(self.texture, self.folder),
             "target": _trainer_state(self.target, self.folder)

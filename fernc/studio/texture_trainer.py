@@ -36,16 +36,16 @@ class TextureTrainer(Trainer):
         return ["train", "."]
 
     def _inputs(self) -> Hashable:
-        masks = self._labels.masks().items()
-        versions = [(photo, version_of(photo), version_of(m)) for photo, m in masks if m.exists()]
-        return *self._labels.classes(), *versions
+        paths = self._labels.masks()
+        versions = [(p, version_of(p), version_of(m)) for p, m in paths.items() if m.exists()]
+        return *self._labels.classes(paths), *versions
 
     def _train(self) -> None:
-        self._labels.check_paintable()
-        classes = self._labels.classes()
+        paths = self._labels.paintable()
+        classes = self._labels.classes(paths)
         masks = {
-            photo: _frame_mask(self._labels, photo, version_of(photo), version_of(path))
-            for photo, path in self._labels.masks().items()
+            photo: _frame_mask(self._labels, photo, path, version_of(photo), version_of(path))
+            for photo, path in paths.items()
             if path.exists()
         }
         counts = sum(map(class_counts, masks.values()), np.zeros(MAX_CLASSES, np.int64))
@@ -64,7 +64,7 @@ class TextureTrainer(Trainer):
         sketch = sketch_texture(pairs, [classes[index] for index in painted], self.name)
         self.learned, self._is_warm = Learned(sketch, labels=painted), True
         self._report(waiting if missing else Status("refining"))
-        self._find_doubts(self.learned, masks, list(self._labels.masks()))
+        self._find_doubts(self.learned, masks, list(paths))
         self._changed.wait(_SETTLE_SECONDS)
         refining = Status("refining")
         if not missing and (trained := self._train_fully("train_texture", self._folder, refining)):
@@ -102,5 +102,5 @@ def predict(learned: Learned, photo: Path) -> tuple[Pixels, Pixels]:
 
 
 @lru_cache(512)
-def _frame_mask(labels: Labels, photo: Path, *versions: str) -> Pixels:
-    return fitted(labels.read(photo), frame_of(photo))
+def _frame_mask(labels: Labels, photo: Path, mask: Path, *versions: str) -> Pixels:
+    return fitted(labels.read_at(photo, mask), frame_of(photo))

@@ -39,7 +39,7 @@ def are_strokes(pairs: Iterable[tuple[Pixels, Pixels]]) -> bool:
                 gap = looks[inside].mean(axis=0) - looks[around].mean(axis=0)
                 gaps[label].append(float(np.abs(gap).max()))
     # A stroke on a thin object, such as a pole, differs from what is round it.
-    alike = [np.median(each) < _ALIKE for each in gaps.values()]
+    alike = [float(np.median(each)) < _ALIKE for each in gaps.values()]
     return len(gaps) > 1 and 2 * sum(alike) > len(alike)
 
 

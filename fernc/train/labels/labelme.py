@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from fernc.base.errors import FerncError
-from fernc.photos.images import MAX_PIXELS
+from fernc.base.image_files import MAX_PIXELS
 from fernc.train.labels.drawings import Drawing, Shape, decode_json
 
 _LEAST_POINTS = {

@@ -6,7 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from fernc.base.errors import FerncError
-from fernc.photos.images import MASK_ENDINGS, MASK_SUFFIX, name_key, photos_in, stem_key, visible_in
+from fernc.photos.images import (
+    MASK_SUFFIX,
+    masked_key,
+    name_key,
+    photos_among,
+    photos_in,
+    stem_key,
+    visible_in,
+)
 from fernc.train.labels import voc
 from fernc.train.labels.classes import BACKGROUND, CLASSES_FILE
 from fernc.train.labels.coco import coco_files, coco_parts, is_coco
@@ -48,7 +56,8 @@ def other_labels_in(folder: Path) -> str | None:
     """What labels the folder's photos, if anything does but plain masks beside them."""
     is_inner = folder.resolve().name.casefold() in _PHOTO_FOLDERS
     root = folder.resolve().parent if is_inner else folder
-    stems = set(map(stem_key, photos_in(folder)))
+    entries = visible_in(folder)
+    stems = set(map(stem_key, photos_among(entries)))
     of_labels = (
         each
         for each in _folders_named(root, _LABEL_FOLDERS)
@@ -58,10 +67,11 @@ def other_labels_in(folder: Path) -> str | None:
         return f"the layout with a folder named {found[0].name}"
     if (listed := nearest_list([folder])) and listed.name != CLASSES_FILE:
         return f"the export with {listed.name}"
-    masks = masks_by_key(set(keyed_photos(folder).values()), keyed_files(folder), {})
-    if exported := next(filter(is_named_by_ilastik, masks.values()), None):
-        return f"ilastik's {exported.name}"
-    documents = (path for path in visible_in(folder) if path.suffix.lower() == ".json")
+    if any(map(is_named_by_ilastik, entries)):
+        masks = masks_by_key(set(keyed_photos(folder).values()), keyed_files(folder), {})
+        if exported := next(filter(is_named_by_ilastik, masks.values()), None):
+            return f"ilastik's {exported.name}"
+    documents = (path for path in entries if path.suffix.lower() == ".json")
     outlines = (path for path in documents if stem_key(path) in stems or is_coco(path))
     return next((f"the outlines in {path.name}" for path in outlines), None)
 
@@ -218,8 +228,8 @@ def _is_dataset(folder: Path) -> bool:
         return True
     files = keyed_files(folder)
     has_labels = any(
-        path.suffix == ".json" or key.endswith(MASK_ENDINGS) or is_named_by_ilastik(path)
+        path.suffix == ".json" or masked_key(key) or is_named_by_ilastik(path)
         for path, key in files.items()
     )
-    photos = [key for key in keyed_photos(folder).values() if not key.endswith(MASK_ENDINGS)]
+    photos = [key for key in keyed_photos(folder).values() if not masked_key(key)]
     return has_labels and bool(photos) and folder.name.casefold() not in _LABEL_FOLDERS

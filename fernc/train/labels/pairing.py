@@ -5,9 +5,9 @@ from pathlib import Path
 
 from fernc.base.errors import FerncError
 from fernc.photos.images import (
-    MASK_ENDINGS,
     MASK_SUFFIX,
     PHOTO_SUFFIXES,
+    masked_key,
     name_key,
     photos_in,
     visible_in,
@@ -47,7 +47,7 @@ def masks_by_key(keys: set[str], beside: Keyed, apart: Keyed) -> dict[str, Path]
             ilastik.photo_key_of(key) if key not in keys else None,
             ilastik.photo_key_of(key) if key not in keys and not ilastik.is_strokes(path) else None,
             key if path in apart else None,
-            *(key.removesuffix(end) for end in MASK_ENDINGS if key.endswith(end)),
+            masked_key(key),
         ]
         if path.suffix.lower() in MASK_SUFFIXES and not _is_other_export(path, key, keys):
             is_image = path.suffix.lower() != ARRAY_SUFFIX

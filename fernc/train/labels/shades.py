@@ -11,7 +11,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from fernc.base.errors import FerncError, located
-from fernc.photos.images import MAX_PIXELS, opened
+from fernc.base.image_files import MAX_PIXELS
+from fernc.photos.images import opened
 from fernc.train.labels.classes import UNLABELLED, Colour
 
 # A mask with more shades than this has soft edges, and its shades that fill no area are blends.
