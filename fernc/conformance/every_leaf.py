@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from fernc.cpu.models import reference_for
+from fernc.cpu.models import kernels_for
 from fernc.model.kinds import IntegerModel
 from fernc.model.paper import IntegerPaperModel
 from fernc_runtime.bundle import Pixels
@@ -27,7 +27,7 @@ def leaf_images(model: IntegerModel) -> tuple[list[Pixels], float]:
                 _steer(image, model, missing, random)
         else:
             image = _patchwork(random)
-        found = reference_for(model).reached_leaves(model, image)
+        found = kernels_for(model).reached_leaves(model, image)
         if not (found & ~reached).any():
             break
         images.append(image)

@@ -19,7 +19,7 @@ class Kernels(Protocol):
         """For every leaf of every fern in turn, whether the image reaches it."""
 
 
-def reference_for(model: IntegerModel) -> Kernels:
+def kernels_for(model: IntegerModel) -> Kernels:
     module: Kernels = module_for(model, "fernc.cpu")
     return module
 
@@ -35,12 +35,12 @@ def quantise(model: Model, *, accept_loss: bool = True) -> tuple[IntegerModel, f
 
 def evaluate(model: IntegerModel, image: Pixels, **tables: Pixels) -> Pixels:
     """The result texture, with any tables that the app has filled."""
-    return reference_for(model).evaluate(model, image, **tables)
+    return kernels_for(model).evaluate(model, image, **tables)
 
 
 def routine_output(model: IntegerModel, routine: str, image: Pixels) -> Pixels:
     """What a routine beyond the frame and the overlay writes."""
-    texture: Pixels = getattr(reference_for(model), routine)(model, image)
+    texture: Pixels = getattr(kernels_for(model), routine)(model, image)
     return texture
 
 

@@ -1,12 +1,13 @@
 """Runs a keypoint bundle on images."""
 
+from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fernc.backends import DEFAULT_BACKEND
-from fernc.base.errors import FerncError
+from fernc.base.errors import FerncError, check_range
 from fernc.base.files import PathName
 from fernc.cpu.fitter import (
     Detection,
@@ -48,9 +49,13 @@ class Detector(OpenedBundle):
             raise FerncError(
                 f"intrinsics: found {intrinsics}, expected fx and fy above 0, cx and cy"
             )
+        check_range("smoothing", smoothing, 0, 1)
         super().__init__(bundle, backend, Kind.KEYPOINT)
         self._intrinsics = intrinsics
-        self._fitter = Fitter(self.classes, self.player.bundle.manifest.model.views, smoothing)
+        with ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            self._fitter = Fitter(self.classes, self.player.bundle.manifest.model.views, smoothing)
+            on_failure.pop_all()
 
     def __call__(self, image: Pixels | PathName) -> list[Detection]:
         photo = as_photo(image)

@@ -38,6 +38,7 @@ from fernc_runtime.manifest import DescriptorInfo
 SLOTS = 2048
 SLOT_BYTES = 12
 TABLE_SHAPE = (32, 192, 4)
+_WIDEST_ROW = 1024
 # In pixels. Below the least size, boxes would collapse into the same few pixels.
 MIN_SIZE = 12
 MAX_SIZE = 2047
@@ -79,8 +80,8 @@ class IntegerDescriptorModel(msgspec.Struct, frozen=True, tag="descriptor"):
 
     @property
     def result_shape(self) -> tuple[int, int, int]:
-        per_row = 4096 >> (self.info.length - 1).bit_length()
-        return SLOTS // per_row, per_row * self.info.length // 4, 4
+        texels = self.info.length // 4
+        return SLOTS // slots_per_row(texels), slots_per_row(texels) * texels, 4
 
     def checked(self, classes: Sequence[str] = ()) -> "IntegerDescriptorModel":
         shape = Axis("boxes", 2, MAX_BOXES), Axis.exactly(3, "numbers", "a box is [u, v, w]")
@@ -136,6 +137,11 @@ class DescriptorModel(Model):
 
     def facts(self) -> dict[str, Any]:
         return {"descriptor": self.tests.info}
+
+
+def slots_per_row(texels: int) -> int:
+    """How many keypoints, of this many texels each, lie in one row of the result."""
+    return _WIDEST_ROW >> (texels - 1).bit_length()
 
 
 def probes() -> Pixels:

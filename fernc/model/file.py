@@ -68,8 +68,18 @@ def save_model(model: Model, path: PathName) -> None:
     write_whole(path, encode_model(model))
 
 
+class _ModelFile(OutputKind):
+    def check(self, path: PathName) -> None:
+        super().check(path)
+        if Path(path).suffix.lower() == ".npz":
+            raise FerncError(
+                f"{path}: is a NumPy archive's name, but fernc writes a model as JSON",
+                f"name it {Path(path).with_suffix('.json')}",
+            )
+
+
 def model_file_of(kind: Kind) -> OutputKind:
-    return OutputKind(f"a {kind} model", lambda path: _kind_in(_json_in(path)) is kind)
+    return _ModelFile(f"a {kind} model", lambda path: _kind_in(_json_in(path)) is kind)
 
 
 def encode_model(model: Model) -> bytes:

@@ -90,7 +90,6 @@ def test_a_full_disk_leaves_the_earlier_bundle(tmp_path, cli, bundle):
 @pytest.fixture(scope="module")
 def documents(tmp_path_factory):
     """A saved model of each form."""
-    path = tmp_path_factory.mktemp("models") / "model.json"
     trained = fernc.train_texture([coloured(0)], method="wbin", ferns=2, bits=2).model
     found = []
     for model in (
@@ -101,6 +100,7 @@ def documents(tmp_path_factory):
         random_descriptor(form="roots"),
         random_descriptor(form="projection"),
     ):
+        path = tmp_path_factory.mktemp("models") / "model.json"
         fernc.save_model(model, path)
         found.append(path.read_text())
     return found

@@ -115,3 +115,12 @@ def test_arrays_from_python_are_checked_in_the_same_way():
     fields["tables"][1, 2, 0] = np.nan
     with pytest.raises(fernc.FerncError, match=r"^\$.tables\[1\]\[2\]\[0\]: found nan"):
         fernc.TextureModel(**fields)
+
+
+@pytest.mark.parametrize("name", ["model.npz", "model.NPZ"])
+def test_json_is_never_saved_under_an_archive_s_name(tmp_path, small_model, cli, name):
+    with pytest.raises(fernc.FerncError, match="writes a model as JSON"):
+        fernc.save_model(small_model, tmp_path / name)
+    done = cli("train", "no such folder", "-o", name)
+    assert (done.returncode, "writes a model as JSON" in done.stderr) == (2, True)
+    assert not (tmp_path / name).exists()

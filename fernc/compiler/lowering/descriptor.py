@@ -5,7 +5,7 @@ import numpy as np
 from fernc.compiler import ir
 from fernc.compiler.ir import Value
 from fernc.compiler.lowering.integral import box_sum, lower_integral
-from fernc.compiler.lowering.lists import Listed, ListGrid, add_list, onward, power_of_two
+from fernc.compiler.lowering.lists import Listed, ListGrid, add_list, onward
 from fernc.compiler.program import Program
 from fernc.compiler.ranges import BYTE, Range
 from fernc.compiler.sources import Field
@@ -20,11 +20,11 @@ from fernc.model.descriptor import (
     IntegerDescriptorModel,
     Projection,
     probes,
+    slots_per_row,
 )
 from fernc_runtime.manifest import KEYPOINTS, RESULT
 
 _KEYPOINTS = ListGrid(SLOTS, SLOT_BYTES // 4, TABLE_SHAPE[1])
-_LIST_WIDTH = 1024
 
 
 def lower(program: Program, model: IntegerDescriptorModel) -> Field:
@@ -46,7 +46,7 @@ def lower(program: Program, model: IntegerDescriptorModel) -> Field:
 
 
 def _per_slot(parts: int) -> ListGrid:
-    return ListGrid(SLOTS, parts, _LIST_WIDTH // power_of_two(parts) * parts)
+    return ListGrid(SLOTS, parts, slots_per_row(parts) * parts)
 
 
 def _numbers(program: Program, table: np.ndarray, row: Value, name: str) -> Value:
