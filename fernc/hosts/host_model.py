@@ -57,10 +57,14 @@ class HostModel:
             "printed": lambda name: printed(import_module(f"fernc.portable.{name}"), language),
         }
         files = {}
-        for name, path in self._chosen(root / "hosts" / platform).items():
-            text = render(path.relative_to(root).as_posix(), **values)
-            files[name.removesuffix(".jinja")] = text.encode()
+        for name, path in self.templates(platform).items():
+            files[name] = render(path.relative_to(root).as_posix(), **values).encode()
         return files
+
+    def templates(self, platform: str) -> dict[str, Path]:
+        """The platform's templates, by the names of the files that they become."""
+        chosen = self._chosen(shipped("templates") / "hosts" / platform)
+        return {name.removesuffix(".jinja"): path for name, path in chosen.items()}
 
     def _chosen(self, root: Path) -> dict[str, Path]:
         folders = [root, *(root / "parts" / part for part in self._parts)]

@@ -51,4 +51,10 @@ def host_routines(platform: str, header: list[str]) -> HostRoutines:
 
     to_screen = shader("present.vert"), shader("present.frag")
     made.routines["present"] = [Draw("present", *to_screen, SCREEN, {"u_source": OVERLAY})]
+    if platform == "web":
+        # The player supplies the matte as the source.
+        inputs = {"u_image": IMAGE, "u_source": SOURCE}
+        for name, inverted in (("cutout", False), ("inverted_cutout", True)):
+            fragment = shader("cutout.frag", name, inverted=inverted)
+            made.routines[name] = [Draw(name, to_screen[0], fragment, SCREEN, inputs)]
     return made

@@ -8,13 +8,11 @@ PACK_FILE = "model.fernc"
 
 
 def files(model: HostModel) -> dict[str, bytes]:
-    def rendered(modules: list[str]) -> dict[str, bytes]:
-        return model.rendered("web", JAVASCRIPT, legend=lambda: _legend(model), modules=modules)
-
     sources = model.sources("web")
     # The page and index.js name the modules, some of which are themselves rendered.
-    modules = sorted(name for name in sources | rendered([]) if name.endswith(".js"))
-    return sources | rendered(modules) | {PACK_FILE: model.pack("web")}
+    modules = sorted(name for name in [*sources, *model.templates("web")] if name.endswith(".js"))
+    rendered = model.rendered("web", JAVASCRIPT, legend=lambda: _legend(model), modules=modules)
+    return sources | rendered | {PACK_FILE: model.pack("web")}
 
 
 def _legend(model: HostModel) -> list[tuple[str, str]]:

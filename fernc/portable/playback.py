@@ -126,10 +126,10 @@ def turned_side(side: int, other_side: int, turns: int) -> int:
     return other_side
 
 
-def copy_labels(result: Bytes, pixels: int, labels: Bytes) -> None:
-    """A pixel's label is the first of its four bytes."""
+def copy_first_channel(rgba: Bytes, pixels: int, into: Bytes) -> None:
+    """That channel is a result's label, and a matte's coverage."""
     for at in range(pixels):
-        labels[at] = result[4 * at]
+        into[at] = rgba[4 * at]
 
 
 def tile_golden(

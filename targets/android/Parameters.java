@@ -15,6 +15,11 @@ final class Parameters {
         longSide = pack.parameter("long_side");
     }
 
+    /** 0 for {@link Playback#NO_PARAMETER}. */
+    int get(int parameter) {
+        return parameter == Playback.NO_PARAMETER ? 0 : values[parameter];
+    }
+
     void set(int parameter, int value) {
         Playback.setParameter(values, lastFrame, parameter, value);
     }

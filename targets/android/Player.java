@@ -18,14 +18,21 @@ import java.util.List;
  * right after that. It returns false, and does nothing, while the player is paused.
  */
 public class Player implements AutoCloseable {
+    /** The matte class with which frames make no matte. */
+    public static final int NO_MATTE = -1;
+
+    private static final String MATTE = "matte";
+
     private final Pack pack;
     private final Parameters parameters;
     private final int smoothingParameter;
+    private final int matteParameter;
     private final Staging staging = new Staging();
     private Pipeline pipeline;
     private ByteBuffer readback = ByteBuffer.allocate(0);
     private ByteBuffer textureReadback = ByteBuffer.allocate(0);
     private byte[] labels = {};
+    private byte[] matte = {};
     private long lastFrame;
     private long firstFrame = 1;
     private boolean hasFrame;
@@ -34,12 +41,14 @@ public class Player implements AutoCloseable {
     private boolean isReleased;
     private volatile boolean isPaused;
     private volatile float smoothing;
+    private volatile int matteClass = NO_MATTE;
 
     /** Throws {@link FerncException} if the pack is wrong or the device falls short. */
     public Player(byte[] packBytes) {
         pack = new Pack(packBytes);
         parameters = new Parameters(pack);
         smoothingParameter = pack.parameter("smoothing");
+        matteParameter = pack.parameter(MATTE);
         pipeline = new Pipeline(pack, parameters);
     }
 
@@ -93,6 +102,29 @@ public class Player implements AutoCloseable {
             throw new IllegalArgumentException("found smoothing " + amount + ", expected 0 to 1");
         }
         smoothing = amount;
+    }
+
+    public final int getMatteClass() {
+        return matteClass;
+    }
+
+    /** Sets the label whose matte the next frames make, or NO_MATTE. Any thread may call it. */
+    public final void setMatteClass(int label) {
+        int count = matteParameter == Playback.NO_PARAMETER ? 0 : pack.classes.size();
+        if (label < NO_MATTE || label >= count) {
+            throw new IllegalArgumentException("found a matte class of " + label + ", expected "
+                    + (count > 0 ? "a label from 0 to " + (count - 1) + ", or NO_MATTE"
+                            : "NO_MATTE: the model has no matte"));
+        }
+        matteClass = label;
+    }
+
+    /**
+     * The class's coverage in all four channels of a {@code GL_TEXTURE_2D} of the frame's size, or
+     * 0 unless the last frame made a matte.
+     */
+    public final int getMatteTexture() {
+        return hasResult && parameters.get(matteParameter) > 0 ? pipeline.output(MATTE).name() : 0;
     }
 
     /** Processes a SurfaceTexture's external texture, whose size is that after the transform. */
@@ -210,7 +242,26 @@ public class Player implements AutoCloseable {
     public final byte[] readLabels(byte[] into) {
         int pixels = resultPixels();
         checkRoom("an array", into.length, pixels);
-        Playback.copyLabels(read().array(), pixels, into);
+        Playback.copyFirstChannel(read().array(), pixels, into);
+        return into;
+    }
+
+    /** Waits for each pixel's coverage, 0 to 255, in an array that the next call overwrites. */
+    public final byte[] readMatte() {
+        if (matte.length != resultPixels()) {
+            matte = new byte[resultPixels()];
+        }
+        return readMatte(matte);
+    }
+
+    /** Writes each pixel's coverage to the start of {@code into}. */
+    public final byte[] readMatte(byte[] into) {
+        int pixels = resultPixels();
+        if (getMatteTexture() == 0) {
+            throw new IllegalStateException("there is no matte; call setMatteClass, then process");
+        }
+        checkRoom("an array", into.length, pixels);
+        Playback.copyFirstChannel(readTexture(MATTE), pixels, into);
         return into;
     }
 
@@ -369,6 +420,7 @@ public class Player implements AutoCloseable {
         hasResult = false;
         if (!defersFrame) {
             parameters.set(smoothingParameter, Playback.smoothingWeight(smoothing));
+            parameters.set(matteParameter, matteClass + 1);
             pipeline.run(Pipeline.FRAME);
             hasResult = true;
         }

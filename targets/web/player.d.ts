@@ -27,7 +27,7 @@ export type Rotation = 0 | 90 | 180 | 270;
 export interface Options {
   /** The app's context. Every call leaves its state as it was. */
   gl?: Context;
-  /** A canvas for the player to own and show the overlay in. With no `gl` either, it makes one. */
+  /** A canvas for the player to own and draw in. With no `gl` either, it makes one. */
   canvas?: HTMLCanvasElement | OffscreenCanvas;
   /** The version of the player's own context. The default is the latest there is. */
   webgl?: 1 | 2;
@@ -87,6 +87,14 @@ export class Player {
   /** The weight of earlier frames against flicker, from 0 (the default) to 1. */
   smoothing: number;
 
+  /** The label of the class whose matte the next frames make, or null (the default) for none. */
+  matteClass: number | null;
+  /**
+   * That class's coverage in all four channels, at the frame's size with row 0 at the top. Null
+   * unless the last frame made a matte. Sample it, do not alter it.
+   */
+  readonly matteTexture: WebGLTexture | null;
+
   /**
    * Rotates the input, mirrors it left to right and runs the model, without waiting for the GPU.
    * Returns false, having done nothing, while paused, without a context, or for a video that has
@@ -100,6 +108,12 @@ export class Player {
    */
   drawOverlay(): boolean;
 
+  /**
+   * Draws in the same place the picture with its matte as premultiplied alpha, so that only the
+   * class shows. With `invert`, only the class is clear. Throws if the last frame made no matte.
+   */
+  drawCutout(invert?: boolean): boolean;
+
   /** Waits for the result as RGBA. With no argument, the array is reused by later reads. */
   read(): Uint8Array;
   read<Into extends Bytes>(into: Into): Into;
@@ -107,6 +121,10 @@ export class Player {
   /** The same for the labels alone, one byte a pixel. */
   readLabels(): Uint8Array;
   readLabels<Into extends Bytes>(into: Into): Into;
+
+  /** The same for the matte, from 0 (none of the class) to 255 (all of it). */
+  readMatte(): Uint8Array;
+  readMatte<Into extends Bytes>(into: Into): Into;
 
   /** Whether this device gives the bundled goldens' bytes. It discards the result. */
   selfTest(): boolean;

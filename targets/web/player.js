@@ -5,7 +5,7 @@ import { Engine } from "./player/engine.js";
 import { FerncError, badInput } from "./player/error.js";
 import { fetchPack, parsePack } from "./player/pack.js";
 import { Parameters } from "./player/parameters.js";
-import { copyLabels, quarterTurns, smoothingWeight } from "./player/playback.js";
+import { copyFirstChannel, quarterTurns, smoothingWeight } from "./player/playback.js";
 
 export { FerncError, badInput };
 
@@ -24,8 +24,11 @@ export class Player {
   #hasResult = false;
   #defersFrame = false;
   #smoothing = 0;
+  #matteClass = null;
   #pixels = null;
   #labels = null;
+  #mattePixels = null;
+  #matte = null;
 
   static async open(options) {
     const { pack } = options;
@@ -90,6 +93,24 @@ export class Player {
     this.#smoothing = amount;
   }
 
+  get matteClass() {
+    return this.#matteClass;
+  }
+
+  set matteClass(label) {
+    const count = this.#parameters.has("matte") ? this.classes.length : 0;
+    if (label !== null && !(Number.isInteger(label) && label >= 0 && label < count)) {
+      const labels = `a label from 0 to ${count - 1}, or null`;
+      throw badInput(`a matte class of ${label}`, count ? labels : "null: the model has no matte");
+    }
+    this.#matteClass = label;
+  }
+
+  get matteTexture() {
+    const hasMatte = this.#hasResult && this.#parameters.get("matte");
+    return hasMatte ? this.#engine.surface("matte").texture : null;
+  }
+
   process(input, rotation = 0, mirror = false) {
     if (!this.#isRunning() || input?.readyState < HAVE_CURRENT_DATA) return false;
     if (input?.naturalWidth) {
@@ -110,6 +131,7 @@ export class Player {
 
     const parameters = this.#parameters;
     if (parameters.has("smoothing")) parameters.set("smoothing", smoothingWeight(this.#smoothing));
+    if (parameters.has("matte")) parameters.set("matte", (this.#matteClass ?? -1) + 1);
     // After a lost context or a frame that failed, there is nothing to continue.
     if (!this.#hasResult) parameters.restart();
     this.#hasResult = false;
@@ -127,17 +149,12 @@ export class Player {
   }
 
   drawOverlay() {
-    if (!this.#isRunning() || !this.#hasResult) return false;
-    try {
-      const engine = this.#enter();
-      engine.fill("overlay");
-      engine.run("present");
-    } catch (error) {
-      if (!this.gl.isContextLost()) throw error;
-    } finally {
-      this.#leave();
-    }
-    return !this.gl.isContextLost();
+    return this.#show(engineDrawOverlay);
+  }
+
+  drawCutout(invert = false) {
+    if (this.#hasResult) this.#checkMatte();
+    return this.#show(engineDrawCutout, invert);
   }
 
   read(into) {
@@ -151,8 +168,18 @@ export class Player {
     const count = this.resultWidth * this.resultHeight;
     const labels = into ?? (this.#labels = reused(this.#labels, count));
     checkRoom(labels, count);
-    copyLabels(this.read(), count, labels);
+    copyFirstChannel(this.read(), count, labels);
     return labels;
+  }
+
+  readMatte(into) {
+    this.#checkMatte();
+    const count = this.width * this.height;
+    const matte = into ?? (this.#matte = reused(this.#matte, count));
+    checkRoom(matte, count);
+    this.#mattePixels = reused(this.#mattePixels, 4 * count);
+    copyFirstChannel(this.readTexture("matte", this.#mattePixels), count, matte);
+    return matte;
   }
 
   selfTest() {
@@ -182,7 +209,7 @@ export class Player {
     this.gl.canvas.removeEventListener("webglcontextlost", this.#onContextLost);
     this.#engine?.release();
     this.#forgetEngine();
-    this.#pixels = this.#labels = null;
+    this.#pixels = this.#labels = this.#mattePixels = this.#matte = null;
     // Browsers allow few contexts, and do not collect them promptly.
     if (this.#ownsCanvas) this.gl.getExtension("WEBGL_lose_context")?.loseContext();
   }
@@ -240,6 +267,24 @@ export class Player {
     if (!this.gl.isContextLost()) this.#engine?.leave();
   }
 
+  #checkMatte() {
+    if (this.matteTexture) return;
+    throw new FerncError("state", "there is no matte: set matteClass, then process a frame");
+  }
+
+  /** Like a frame, a drawing is skipped if it cannot be made. */
+  #show(action, argument) {
+    if (!this.#isRunning() || !this.#hasResult) return false;
+    try {
+      action(this.#enter(), argument);
+    } catch (error) {
+      if (!this.gl.isContextLost()) throw error;
+    } finally {
+      this.#leave();
+    }
+    return !this.gl.isContextLost();
+  }
+
   /** For calls that owe an answer, and so cannot be skipped as a frame can. */
   #mustRun(action, first, second) {
     if (!this.#isRunning()) throw new FerncError("state", "the player is paused or has no context");
@@ -258,6 +303,8 @@ export class Player {
 // Closures in their place would be allocated in every frame.
 const engineWrite = (engine, name, texels) => engine.write(name, texels);
 const engineRun = (engine, name) => engine.run(name);
+const engineDrawOverlay = (engine) => engine.drawOverlay();
+const engineDrawCutout = (engine, invert) => engine.drawCutout(invert);
 const engineRead = (engine, name, into) => engine.read(name, into);
 
 function engineReadOutput(engine, name, into) {

@@ -6,6 +6,10 @@ platform               its name for `fernc.compile`
 play(bundle, frames)   opens the bundle's host through its generated stub, processes each `Frame` as
                        bytes, and returns each one's (result, overlay drawn to a framebuffer of its
                        size), as RGBA arrays with the top row first
+mattes(bundle, frames) likewise with each frame's `matte_class`, and returns each one's (result,
+                       what readMatte gives or its error's message, the matte's texture or None)
+choose(bundle, labels) sets each as the matte's class, and returns for each (the message of its
+                       error or "", the class that the host then reports or None)
 describe(bundle)       (name, classes, whether selfTest passes), as the host reports them
 refusal(bundle, pack)  the message of the error that opening these bytes as the pack raises
 """
@@ -25,7 +29,7 @@ from fernc.hosts.routines import host_routines
 from fernc.model.boosted import BoostedModel
 from fernc.model.paper import TextureModel
 from fernc.photos.images import read_photo
-from tests.hosts.expected import Frame, expected
+from tests.hosts.expected import Frame, expected, expected_mattes
 from tests.models import noise, random_fields, random_model, random_stages
 
 PHOTO = read_photo(samples.COLLAGE)[90:171, 200:311]
@@ -142,6 +146,36 @@ class EveryHost:
     def test_a_smoothing_halfway_between_two_weights_takes_the_greater(self, host, bundles):
         frames = [Frame(noise(31, 20, seed), smoothing=128.5 / 256) for seed in range(3)]
         assert_plays(host, bundles["awkward"], frames)
+
+    @pytest.mark.parametrize("model", ["scaled", "awkward"])
+    def test_a_matte_is_exact_and_is_there_only_when_asked_for(self, host, bundles, model):
+        last = len(bundles[model].manifest.model.classes) - 1
+        frames = [
+            Frame(PHOTO),
+            Frame(PHOTO, 90, True, matte_class=last),
+            Frame(noise(1, 1), matte_class=0),
+            *(
+                Frame(noise(131, 20, seed), smoothing=0.75, matte_class=label)
+                for seed, label in enumerate([None, 1, 1, 0, None])
+            ),
+        ]
+        wanted = expected_mattes(bundles[model], frames)
+        assert any(matte is not None and matte.min() < matte.max() for _, matte in wanted)
+        for (result, read, texture), (its_result, matte) in zip(
+            host.mattes(bundles[model], frames), wanted, strict=True
+        ):
+            np.testing.assert_array_equal(result, its_result)
+            np.testing.assert_array_equal(texture, matte)
+            if matte is None:
+                assert "there is no matte" in read
+            else:
+                np.testing.assert_array_equal(read, matte[..., :1])
+
+    def test_a_matte_of_no_class_is_refused_and_the_choice_stays(self, host, bundles):
+        below, last, above = host.choose(bundles["awkward"], [-2, 10, 11])
+        assert (below[1], last, above[1]) == (None, ("", 10), 10)
+        assert "matte class of -2, expected a label from 0 to 10" in below[0]
+        assert "matte class of 11, expected a label from 0 to 10" in above[0]
 
     def test_names_come_back_unchanged_and_the_self_test_passes(self, host, bundles):
         assert host.describe(bundles["awkward"]) == (AWKWARD_NAME, AWKWARD_CLASSES, True)

@@ -4,22 +4,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fernc.backends.cpu import CpuPlayer
 from fernc.cpu.decision import overlay
 from fernc.cpu.models import evaluate
 from fernc.model import yuv
 from fernc.model.decision import least_confidence
 from fernc.model.integer_file import read_integer_model
 from fernc.reference.smoothing import smoothed
+from fernc_runtime.manifest import MATTE, SMOOTHING
 
 
 @dataclass(frozen=True)
 class Frame:
-    """An RGB picture for `process`, with its rotation in degrees and the smoothing to set first."""
+    """An RGB picture for `process`, with its rotation in degrees and the settings to make first."""
 
     pixels: np.ndarray
     rotation: int = 0
     mirror: bool = False
     smoothing: float = 0.0
+    matte_class: int | None = None
+
+    @property
+    def weight(self):
+        return min(int(256 * self.smoothing + 0.5), 255)
 
     @property
     def upright(self):
@@ -32,14 +39,26 @@ def expected(bundle, frames):
     model, history, outputs = read_integer_model(bundle), None, []
     for frame in frames:
         result = evaluate(model, frame.upright)
-        weight = min(int(256 * frame.smoothing + 0.5), 255)
-        if weight:
+        if weight := frame.weight:
             continues = history is not None and history.shape == result.shape
             result = smoothed(
                 result, history if continues else None, weight, least_confidence(model)
             )
         history = result if weight else None
         outputs.append((result, overlay(frame.upright, result, bundle.manifest.model.classes)))
+    return outputs
+
+
+def expected_mattes(bundle, frames):
+    """Each frame's result, and its matte texture or None, from the `cpu` back end."""
+    player, outputs = CpuPlayer(bundle), []
+    for frame in frames:
+        is_on = frame.matte_class is not None
+        player.set(SMOOTHING, frame.weight)
+        player.set(MATTE, frame.matte_class + 1 if is_on else 0)
+        player.upload(frame.upright)
+        player.run()
+        outputs.append((player.read().copy(), player.read(MATTE).copy() if is_on else None))
     return outputs
 
 

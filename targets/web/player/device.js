@@ -2,7 +2,7 @@
 import { FerncError } from "./error.js";
 
 export function createContext(canvas, version) {
-  const attributes = { alpha: false, antialias: false, depth: false };
+  const attributes = { antialias: false, depth: false };
   const gl =
     (version !== 1 && canvas.getContext("webgl2", attributes)) ||
     (version !== 2 && canvas.getContext("webgl", attributes));

@@ -117,6 +117,16 @@ export class Engine {
     if (routine !== "frame") this.run(routine);
   }
 
+  drawOverlay() {
+    this.fill("overlay");
+    this.run("present");
+  }
+
+  drawCutout(invert) {
+    this.#source = this.surface("matte").texture;
+    this.run(invert ? "inverted_cutout" : "cutout");
+  }
+
   draw(draw) {
     const gl = this.#gl;
     const pass = this.#pass(draw);

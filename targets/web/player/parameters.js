@@ -20,6 +20,11 @@ export class Parameters {
     return this.#places.has(name);
   }
 
+  /** 0 for one that the pack lacks. */
+  get(name) {
+    return this.has(name) ? this.values[this.#places.get(name)] : 0;
+  }
+
   set(name, value) {
     if (!this.has(name)) throw badInput(`the parameter ${name}`, "one that the pack has");
     const place = this.#places.get(name);

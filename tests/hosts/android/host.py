@@ -97,6 +97,36 @@ class AndroidHost:
         assert self.gl.glGetError() == 0
         return outputs
 
+    def mattes(self, bundle, frames):
+        self.install(bundle)
+        model, outputs = self.open(bundle), []
+        for frame in frames:
+            model.setSmoothing(frame.smoothing)
+            model.setMatteClass(-1 if frame.matte_class is None else frame.matte_class)
+            model.process(*self.byte_arguments(bundle, frame.pixels), frame.rotation, frame.mirror)
+            width, height, texture = model.getWidth(), model.getHeight(), None
+            if name := model.getMatteTexture():
+                self.app.framebuffer(name)
+                texture = as_image(self.app.pixels(width, height), width)
+            try:
+                read = np.frombuffer(model.readMatte(), np.uint8).reshape(height, width, 1)
+            except JavaError as error:
+                read = str(error)
+            outputs.append((self.result(model), read, texture))
+        assert self.gl.glGetError() == 0
+        return outputs
+
+    def choose(self, bundle, labels):
+        self.install(bundle)
+        model = self.open(bundle)
+        for label in labels:
+            fault = ""
+            try:
+                model.setMatteClass(label)
+            except JavaError as error:
+                fault = str(error)
+            yield fault, None if (chosen := model.getMatteClass()) == -1 else chosen
+
     def describe(self, bundle):
         self.install(bundle)
         model = self.open(bundle)

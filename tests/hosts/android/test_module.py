@@ -10,7 +10,7 @@ import pytest
 from tests.hosts.android.host import rgba
 from tests.hosts.android.jvm import HERE, run
 from tests.hosts.android.real_api import compiled_api, lineage, real_api
-from tests.hosts.expected import Frame, expected
+from tests.hosts.expected import Frame, expected, expected_mattes
 from tests.models import noise
 
 GUIDE = Path(__file__).parents[3] / "docs" / "android.md"
@@ -160,3 +160,11 @@ def test_the_guide_s_snippets_run(host, road, guide):
     picture = noise(9, 7)
     share = host.jvm["Survey"].roadShare(host.jvm["android.app.Activity"](), host.bitmap(picture))
     assert share == pytest.approx(expected(road, [Frame(picture)])[0][0][..., 0].mean())
+
+
+def test_the_guide_s_matte_is_the_road_s(host, road, tmp_path):
+    host.install(road, more_sources=snippets("## A matte", "fernc.road_model", tmp_path))
+    picture = noise(9, 7)
+    coverage = host.jvm["Cutter"].roadMatte(host.open(road), host.bitmap(picture))
+    ((_, matte),) = expected_mattes(road, [Frame(picture, matte_class=1)])
+    assert coverage == matte[..., 0].tobytes()

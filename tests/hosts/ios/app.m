@@ -149,6 +149,12 @@ static void Post(NSString *name) {
     Capture(model.resultTexture, model.resultWidth, model.resultHeight, NULL);
 }
 
+- (void)readMatte {
+    NSMutableData *out = [NSMutableData dataWithLength:model.width * model.height];
+    [model readMatteInto:out.mutableBytes capacity:out.length error:&error];
+    [out writeToFile:@"out" atomically:NO];
+}
+
 - (void)overlay {
     int width = Number(2) * model.width + 2 * Number(1);
     int height = Number(2) * model.height + 2 * Number(1);
@@ -179,6 +185,10 @@ static void Post(NSString *name) {
 
 - (void)choose { model = models[Number(1)]; }
 - (void)smoothing { model.smoothing = [Word(1) doubleValue]; }
+- (void)setMatteClass { [model setMatteClass:Number(1) error:&error]; }
+- (void)matteClass { printf("%d", model.matteClass); }
+- (void)hasMatte { printf("%d", model.matteTexture != 0); }
+- (void)matteTexture { Capture(model.matteTexture, model.width, model.height, NULL); }
 - (void)size { printf("%ld %ld", (long)model.width, (long)model.height); }
 - (void)resultSize { printf("%ld %ld", (long)model.resultWidth, (long)model.resultHeight); }
 - (void)upload { appTexture = NewTexture(Number(1), Number(2), Input().bytes); }

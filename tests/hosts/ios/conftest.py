@@ -41,3 +41,11 @@ def program(bundles, tmp_path_factory):
 def running_app(program, tmp_path_factory):
     with App(program, tmp_path_factory.mktemp("app")) as app:
         yield app
+
+
+@pytest.fixture
+def app(running_app, bundle):
+    """With the test module's own `bundle` open."""
+    running_app.open(bundle)
+    yield running_app
+    running_app.send("releaseResources")

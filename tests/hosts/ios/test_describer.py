@@ -30,15 +30,8 @@ FEW = MANY[:50]
 
 
 @pytest.fixture
-def bits(bundles):
+def bundle(bundles):
     return bundles["bits"]
-
-
-@pytest.fixture
-def app(running_app, bits):
-    running_app.open(bits)
-    yield running_app
-    running_app.send("releaseResources")
 
 
 def wanted(bundle, keypoints, scale=None):
@@ -68,23 +61,23 @@ def test_processing_only_imports_the_picture_which_the_overlay_shows(app):
     assert_array_equal(app.overlay()[..., :3], PHOTO)
 
 
-def test_the_self_test_and_the_timing_see_the_packed_keypoints(app, bits):
+def test_the_self_test_and_the_timing_see_the_packed_keypoints(app, bundle):
     for check in [("selfTest",), ("time", 16, 16)]:
         app.process(PHOTO)
-        assert_array_equal(app.describe(FEW), wanted(bits, FEW))
+        assert_array_equal(app.describe(FEW), wanted(bundle, FEW))
         app.send(*check)
         with refused("^no result"):
             app.describe(FEW)
 
 
 @pytest.mark.parametrize("version", [2, 3])
-def test_the_app_s_gl_state_neither_matters_nor_changes(program, bits, tmp_path, version):
+def test_the_app_s_gl_state_neither_matters_nor_changes(program, bundle, tmp_path, version):
     with App(program, tmp_path, version) as app:
-        app.open(bits)
+        app.open(bundle)
         app.send("disturb")
         before = app.send("state")
         app.process(PHOTO)
-        assert_array_equal(app.describe(FEW), wanted(bits, FEW))
+        assert_array_equal(app.describe(FEW), wanted(bundle, FEW))
         assert app.send("state") == before
 
 
@@ -122,33 +115,33 @@ def test_misuse_is_an_error(app):
         app.describe(FEW)
 
 
-def test_another_model_s_pack_is_refused(running_app, bundles, bits, tmp_path):
+def test_another_model_s_pack_is_refused(running_app, bundles, bundle, tmp_path):
     with refused(r"^pack: .*another model"):
-        running_app.open(bits, pack_path(bundles["floats"], "ios").read_bytes())
+        running_app.open(bundle, pack_path(bundles["floats"], "ios").read_bytes())
     namesake = DescriptorModel(name="bits", tests=random_descriptor(tests=128).tests)
     longer = fernc.compile(namesake, tmp_path, targets=["ios"]).bundle
     with refused(r"^pack: .*another model, whose rows have 16 bytes"):
-        running_app.open(bits, pack_path(longer, "ios").read_bytes())
+        running_app.open(bundle, pack_path(longer, "ios").read_bytes())
 
 
-def test_the_c_describer_runs_alone_and_survives_a_lost_context(bits, tmp_path):
+def test_the_c_describer_runs_alone_and_survives_a_lost_context(bundle, tmp_path):
     run(
-        *("clang", "-std=c99", *STRICT, *SANITIZED, "-fuse-ld=lld", *includes(bits)),
-        *(*sources(bits, "**/*.c"), HERE / "linux_describer.c", *MESA, "-lm"),
+        *("clang", "-std=c99", *STRICT, *SANITIZED, "-fuse-ld=lld", *includes(bundle)),
+        *(*sources(bundle, "**/*.c"), HERE / "linux_describer.c", *MESA, "-lm"),
         *("-o", tmp_path / "app"),
     )
     output = run(
-        *(tmp_path / "app", pack_path(bits, "ios"), *SIZE, len(FEW)),
+        *(tmp_path / "app", pack_path(bundle, "ios"), *SIZE, len(FEW)),
         input=PHOTO.tobytes() + FEW.tobytes(),
         env=ES2,
     )
-    assert output == 2 * wanted(bits, FEW, 1).tobytes()
+    assert output == 2 * wanted(bundle, FEW, 1).tobytes()
 
 
-def test_only_a_descriptor_model_has_a_describer_and_it_has_no_sample(bundles, bits):
-    having = [name for name, bundle in bundles.items() if sources(bundle, "**/*escriber*")]
+def test_only_a_descriptor_model_has_a_describer_and_it_has_no_sample(bundles, bundle):
+    having = [name for name, each in bundles.items() if sources(each, "**/*escriber*")]
     assert having == ["bits", "floats"]
-    assert not sources(bits, "**/*etector*") + sources(bits, "Sample")
+    assert not sources(bundle, "**/*etector*") + sources(bundle, "Sample")
 
 
 def test_the_package_and_the_guide_compile_for_arm64_ios_and_pass_analysis(bundles, tmp_path):

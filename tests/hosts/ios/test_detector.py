@@ -32,13 +32,6 @@ def chain(bundles):
     return bundles["chain"]
 
 
-@pytest.fixture
-def app(running_app, bundle):
-    running_app.open(bundle)
-    yield running_app
-    running_app.send("releaseResources")
-
-
 def last_detections(app):
     found = []
     for record in app.send("detections").split(";")[:-1]:

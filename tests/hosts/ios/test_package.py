@@ -46,7 +46,8 @@ def awkward(tmp_path_factory):
 
 def snippet(language):
     """From the guide, whose model is named "road" and has a class of that name."""
-    (code,) = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs/ios.md").read_text(), re.S)
+    blocks = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs/ios.md").read_text(), re.S)
+    code = "".join(blocks)
     for road, random in [
         ("ClassRoad", "ClassClass1"),
         ("RoadModel", "RandomModel"),
@@ -79,7 +80,7 @@ def test_two_models_headers_and_the_guide_s_snippet_compile_in_one_file(chain, a
         + "#import <AVFoundation/AVFoundation.h>\n"
         + '_Static_assert(RandomModelClassClass1 == 1 && RANDOM_MODEL_CLASS_CLASS_1 == 1, "");\n'
         + "void guide(EAGLContext *context, CMSampleBufferRef sample, uint8_t *labels,"
-        + "int count) {\n"
+        + "uint8_t *coverage, int count) {\n"
         + f"{snippet('objc')}}}\n"
     )
     flags = [*DEVICE, "-Wall", "-Werror", "-Wno-unused-variable", *includes(chain, awkward)]

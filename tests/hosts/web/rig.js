@@ -26,6 +26,14 @@ export function screen(gl, size) {
   return keep(pixels, size);
 }
 
+/** One of the model's textures of the frame's size. */
+export function texels(model, texture) {
+  const { gl } = model;
+  gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+  gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+  return screen(gl, model);
+}
+
 export async function failure(action) {
   try {
     await action();

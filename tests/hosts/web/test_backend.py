@@ -99,5 +99,5 @@ def test_a_browser_without_webgl_is_named(road, monkeypatch):
 
 def test_a_missing_extra_is_named(road, monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright.sync_api", None)
-    with pytest.raises(FerncError, match=r"fernc\[browser\]"):
+    with pytest.raises(FerncError, match=r"pipx install .*\[browser\]"):
         fernc.verify(road.folder, backend="webgl")

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 import fernc
 from fernc.hosts.pack import VERSION
 from fernc.model.paper import TextureModel
+from fernc_runtime.manifest import SMOOTHING, holds
 from tests.hosts.every_host import (
     AWKWARD_CLASSES,
     MODELS,
@@ -36,6 +37,20 @@ PLAY = """
     model.release();
     return outputs;
 """
+MATTES = """
+    const model = await Model.open({ webgl });
+    const outputs = [];
+    for (const [picture, rotation, mirror, smoothing, matteClass] of frames) {
+        Object.assign(model, { smoothing, matteClass });
+        model.process(await rig.download(picture), rotation, mirror);
+        const texture = model.matteTexture && (await rig.texels(model, model.matteTexture));
+        const read = () => rig.keep(model.readMatte(), model);
+        const matte = await (texture ? read() : rig.failure(read));
+        outputs.push([await rig.result(model), matte, texture]);
+    }
+    model.release();
+    return outputs;
+"""
 
 
 class WebHost:
@@ -49,6 +64,24 @@ class WebHost:
         frames = [[site.picture(f.pixels), f.rotation, f.mirror, f.smoothing] for f in frames]
         outputs = site.run(bundle, PLAY, frames=frames, webgl=self.webgl)
         return [(site.kept(result), site.kept(screen)[::-1]) for screen, result in outputs]
+
+    def mattes(self, bundle, frames):
+        site = self.site
+        frames = [
+            [site.picture(f.pixels), f.rotation, f.mirror, f.smoothing, f.matte_class]
+            for f in frames
+        ]
+        outputs = site.run(bundle, MATTES, frames=frames, webgl=self.webgl)
+        return [[site.kept(it) if isinstance(it, dict) else it for it in each] for each in outputs]
+
+    def choose(self, bundle, labels):
+        body = """const model = await Model.open({ webgl }), outcomes = [];
+            for (const label of labels) {
+                const fault = await rig.failure(() => (model.matteClass = label));
+                outcomes.push([fault.replace("no error", ""), model.matteClass]);
+            }
+            return outcomes;"""
+        return map(tuple, self.site.run(bundle, body, labels=labels, webgl=self.webgl))
 
     def describe(self, bundle):
         body = """const model = await Model.open({ webgl });
@@ -214,8 +247,8 @@ def test_frames_allocate_nothing_and_release_frees_everything(site, road):
     body = """
         const gl = rig.context(2), counts = rig.countObjects(gl);
         const model = await Model.open({ gl });
-        model.smoothing = 0.5;
-        const frame = () => model.process(photo, 180) && model.drawOverlay();
+        Object.assign(model, { smoothing: 0.5, matteClass: 1 });
+        const frame = () => model.process(photo, 180) && model.drawOverlay() && model.drawCutout();
         frame();
         const [pixels, labels, before] = [model.read(), model.readLabels(), counts.allocations];
         for (let count = 0; count < 1000; count++) frame();
@@ -255,7 +288,22 @@ def test_a_draw_has_no_program_and_no_texture_until_its_conditions_hold(site, ro
 
     plain, smoothed = site.run(road, body, photo=noise(5, 4))
     assert plain == needs(road.manifest.plain_frame())
-    assert smoothed == needs(road.manifest.routines["frame"]) != plain
+    draws = [each for each in road.manifest.routines["frame"] if holds(each.when, {SMOOTHING: 128})]
+    assert smoothed == needs(draws) != plain
+
+
+def test_opening_links_all_that_a_usual_frame_needs_and_no_more(site, tmp_path):
+    bundle = compiled(MODELS["scaled"](), tmp_path)
+    body = """
+        const gl = rig.context(2);
+        let links = 0;
+        rig.intercept(gl, "linkProgram", (link, program) => (links++, link(program)));
+        const model = await Model.open({ gl }), atOpening = links;
+        model.process(frame);
+        return [atOpening, links];
+    """
+    needed = 1 + len({draw.fragment for draw in bundle.manifest.plain_frame()})
+    assert site.run(bundle, body, frame=noise(640, 4)) == [needed, needed]
 
 
 def test_the_checks_put_the_parameters_back_and_start_afresh(site, road):
@@ -283,7 +331,7 @@ def test_the_checks_put_the_parameters_back_and_start_afresh(site, road):
         return [...seen, nextFrame()];
     """
     seen = [dict(zip(road.manifest.parameters, row, strict=True)) for row in site.run(road, body)]
-    assert seen == [{"smoothing": 7, "continues": flag} for flag in (0, 1, 0, 0)]
+    assert seen == [{"smoothing": 7, "matte": 0, "continues": flag} for flag in (0, 1, 0, 0)]
 
 
 def test_an_output_is_drawn_when_it_is_read(site, road):
@@ -439,6 +487,8 @@ def test_wrong_calls_say_what_is_wrong(site, road):
             () => model.process(rig.textureOf(rig.context(2), photo)),
             () => model.process(photo) && model.read(new Uint8Array(5)),
             () => (model.smoothing = NaN),
+            () => (model.matteClass = Model.Class.SKY),
+            () => model.drawCutout(),
         ]) messages.push(await rig.failure(call));
         return messages;
     """
@@ -453,6 +503,8 @@ def test_wrong_calls_say_what_is_wrong(site, road):
         "input: found a deleted or foreign texture, expected one of the player's context",
         "input: found room for 5 values, expected 16 bytes",
         "input: found a smoothing of NaN, expected 0 to 1",
+        "input: found a matte class of undefined, expected a label from 0 to 1, or null",
+        "state: there is no matte: set matteClass, then process a frame",
     ]
 
 

@@ -8,6 +8,12 @@ export async function use(video: HTMLVideoElement, gl: WebGL2RenderingContext, t
   model.process(video, turn, true);
   model.process({ data: new Uint8Array(3), width: 1, height: 1 });
   const pixels: Uint8ClampedArray = model.read(new Uint8ClampedArray(4));
+  model.matteClass = RoadModel.Class.ROAD;
+  gl.bindTexture(gl.TEXTURE_2D, model.matteTexture);
+  model.drawCutout(model.readMatte()[0] > 127);
+  model.matteClass = null;
+  // @ts-expect-error: a class is chosen by its label
+  model.matteClass = "road";
   const name: "road" = model.classes[RoadModel.Class.ROAD];
   // @ts-expect-error: there is no such class
   void RoadModel.Class.SKY;

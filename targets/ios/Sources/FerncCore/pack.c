@@ -109,6 +109,7 @@ static void read_parameters(reader *in, fernc_pack *pack) {
     pack->continues = find_parameter(pack, "continues");
     pack->long_side = find_parameter(pack, "long_side");
     pack->smoothing = find_parameter(pack, "smoothing");
+    pack->matte = find_parameter(pack, "matte");
 }
 
 static void read_texture(reader *in, pack_texture *texture) {

@@ -71,9 +71,9 @@ typedef struct {
     pack_routine *routines;
     pack_output *outputs;
     pack_golden *goldens;
-    uint32_t draw_count, most_inputs;         // over all routines
-    uint32_t source, chroma, screen, result;  // places in `textures`
-    int continues, long_side, smoothing;      // places in `parameters`, or NO_PARAMETER
+    uint32_t draw_count, most_inputs;            // over all routines
+    uint32_t source, chroma, screen, result;     // places in `textures`
+    int continues, long_side, smoothing, matte;  // places in `parameters`, or NO_PARAMETER
 } fernc_pack;
 
 // 0 for a texture that only stands for a picture or a framebuffer of the app's.

@@ -105,6 +105,37 @@ void fernc_set_smoothing(fernc_player *player, double smoothing) {
 
 double fernc_smoothing(const fernc_player *player) { return player->smoothing; }
 
+bool fernc_set_matte_class(fernc_player *player, int label, fernc_error *error) {
+    if (label != FERNC_NO_MATTE && player->pack.matte == NO_PARAMETER) {
+        return FAIL(error, ARGUMENT, "found a matte class of %d, but the model has no matte", label);
+    }
+    int count = (int)fernc_class_count(player);
+    if (label < FERNC_NO_MATTE || label >= count) {
+        return FAIL(error, ARGUMENT,
+                    "found a matte class of %d, expected a label from 0 to %d, or -1 for none",
+                    label, count - 1);
+    }
+    player->matte = label + 1;
+    return true;
+}
+
+int fernc_matte_class(const fernc_player *player) { return player->matte - 1; }
+
+// NULL unless the last frame made one.
+static const gl_texture *last_matte(const fernc_player *player) {
+    int place = player->pack.matte;
+    if (!player->has_result || place == NO_PARAMETER) return NULL;
+    const pack_output *output = fernc_pack_output(&player->pack, "matte");
+    if (!output || !player->renderer.parameters.values[place]) return NULL;
+    const gl_texture *texture = &player->renderer.textures[output->texture];
+    return texture->framebuffer ? texture : NULL;
+}
+
+uint32_t fernc_matte_texture(const fernc_player *player) {
+    const gl_texture *matte = last_matte(player);
+    return matte ? matte->name : 0;
+}
+
 int fernc_width(const fernc_player *player) {
     return player->has_result ? player->renderer.frame[0] : 0;
 }
@@ -149,8 +180,9 @@ bool fernc_start_frame(fernc_player *player, int width, int height, int rotation
 static bool run_frame(fernc_player *player, const char *routine, bool trial, fernc_error *error) {
     gl_renderer *renderer = &player->renderer;
     if (!trial) {
-        set_parameter(renderer->parameters.values, renderer->parameters.last_frame,
-                      player->pack.smoothing, smoothing_weight(player->smoothing));
+        int32_t *values = renderer->parameters.values, *last = renderer->parameters.last_frame;
+        set_parameter(values, last, player->pack.smoothing, smoothing_weight(player->smoothing));
+        set_parameter(values, last, player->pack.matte, player->matte);
     }
     bool deferred = player->defers_frame && !trial;
     bool done = fernc_renderer_run(renderer, routine, error) &&
@@ -298,13 +330,25 @@ bool fernc_read(fernc_player *player, uint8_t *rgba, size_t capacity, fernc_erro
     return true;
 }
 
+static bool read_first_channel(fernc_player *player, const gl_texture *texture, uint8_t *into,
+                               size_t capacity, fernc_error *error) {
+    size_t count = pixels_in(texture);
+    if (!check_capacity(capacity, count, error)) return false;
+    if (!fernc_read_to_scratch(player, texture, error)) return false;
+    copy_first_channel(player->scratch, (int)count, into);
+    return true;
+}
+
 bool fernc_read_labels(fernc_player *player, uint8_t *labels, size_t capacity, fernc_error *error) {
     if (!fernc_check_frame(player, error)) return false;
-    size_t count = pixels_in(result(player));
-    if (!check_capacity(capacity, count, error)) return false;
-    if (!fernc_read_to_scratch(player, result(player), error)) return false;
-    copy_labels(player->scratch, (int)count, labels);
-    return true;
+    return read_first_channel(player, result(player), labels, capacity, error);
+}
+
+bool fernc_read_matte(fernc_player *player, uint8_t *matte, size_t capacity, fernc_error *error) {
+    if (!fernc_check_frame(player, error)) return false;
+    const gl_texture *texture = last_matte(player);
+    if (!texture) return FAIL(error, NO_RESULT, "there is no matte: set its class, then process");
+    return read_first_channel(player, texture, matte, capacity, error);
 }
 
 bool fernc_draw_overlay(fernc_player *player, fernc_error *error) {

@@ -13,6 +13,7 @@ struct fernc_player {
     uint8_t *scratch;
     size_t scratch_size;
     double smoothing;
+    int matte;  // the parameter's value in the next frame
     uint64_t first_frame, last_frame;
     bool paused, lost, has_result, defers_frame;
 };

@@ -107,6 +107,27 @@ NSErrorDomain const FerncErrorDomain = @"FerncErrorDomain";
     }
 }
 
+- (int)matteClass {
+    @synchronized(self) {
+        return _resources.player ? fernc_matte_class(_resources.player) : FerncNoMatte;
+    }
+}
+
+- (BOOL)setMatteClass:(int)label error:(NSError **)error {
+    @synchronized(self) {
+        if (!_resources.player) return Fail(error, FerncErrorReleased, "the player is released");
+        fernc_error failure;
+        return fernc_set_matte_class(_resources.player, label, &failure) ||
+               Fail(error, failure.code, failure.message);
+    }
+}
+
+- (GLuint)matteTexture {
+    @synchronized(self) {
+        return _resources.player ? fernc_matte_texture(_resources.player) : 0;
+    }
+}
+
 - (GLuint)resultTexture {
     @synchronized(self) {
         return _resources.player ? fernc_result_texture(_resources.player) : 0;
@@ -174,6 +195,10 @@ NSErrorDomain const FerncErrorDomain = @"FerncErrorDomain";
 
 - (BOOL)readLabelsInto:(uint8_t *)labels capacity:(NSUInteger)capacity error:(NSError **)error {
     RETURN_FROM_GL(fernc_read_labels(player, labels, capacity, &failure))
+}
+
+- (BOOL)readMatteInto:(uint8_t *)matte capacity:(NSUInteger)capacity error:(NSError **)error {
+    RETURN_FROM_GL(fernc_read_matte(player, matte, capacity, &failure))
 }
 
 - (BOOL)drawOverlayAndReturnError:(NSError **)error {

@@ -47,9 +47,7 @@ export class Detector extends Player {
   }
 
   keypoints() {
-    this.checkFrame();
-    this.runRoutine("keypoints");
-    this.#keypointRecords = this.readTexture("keypoints", this.#keypointRecords);
+    this.#keypointRecords = this.readOutput("keypoints", this.#keypointRecords);
     const count = fit.decodeKeypoints(this.#keypointRecords, this.#keypoints);
     return this.#keypoints.subarray(0, fit.KEYPOINT_FIELDS * count);
   }

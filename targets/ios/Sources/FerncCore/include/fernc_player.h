@@ -17,7 +17,7 @@ typedef enum {
     FERNC_ERROR_DEVICE,     // a limit falls short, or the driver refuses a pass
     FERNC_ERROR_ARGUMENT,
     FERNC_ERROR_PAUSED,
-    FERNC_ERROR_NO_RESULT,  // no frame has been processed
+    FERNC_ERROR_NO_RESULT,  // no frame has been processed, or it made no matte
     FERNC_ERROR_SELF_TEST,
     FERNC_ERROR_MEMORY
 } fernc_error_code;
@@ -85,6 +85,16 @@ int fernc_result_height(const fernc_player *player);
 // Both wait for the GPU. For each pixel of the result they fill four bytes, and one.
 bool fernc_read(fernc_player *player, uint8_t *rgba, size_t capacity, fernc_error *error);
 bool fernc_read_labels(fernc_player *player, uint8_t *labels, size_t capacity, fernc_error *error);
+
+// The label of the class whose matte the next frames make. At first there is none.
+enum { FERNC_NO_MATTE = -1 };
+bool fernc_set_matte_class(fernc_player *player, int label, fernc_error *error);
+int fernc_matte_class(const fernc_player *player);
+
+// That class's coverage, from 0 to 255, at the frame's size. The texture has it in all four
+// channels, and is 0 unless the last frame made a matte. Reading fills one byte for each pixel.
+uint32_t fernc_matte_texture(const fernc_player *player);
+bool fernc_read_matte(fernc_player *player, uint8_t *matte, size_t capacity, fernc_error *error);
 
 // Draws the picture over the bound framebuffer's viewport. A texture model tints it by class.
 bool fernc_draw_overlay(fernc_player *player, fernc_error *error);

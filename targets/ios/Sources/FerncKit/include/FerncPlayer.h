@@ -12,7 +12,7 @@ typedef NS_ERROR_ENUM(FerncErrorDomain, FerncError) {
     FerncErrorDevice,    ///< A limit falls short, or the driver refuses a pass.
     FerncErrorArgument,
     FerncErrorPaused,
-    FerncErrorNoResult,  ///< No frame has been processed.
+    FerncErrorNoResult,  ///< No frame has been processed, or it made no matte.
     FerncErrorSelfTest,
     FerncErrorMemory,
     FerncErrorReleased,
@@ -24,6 +24,9 @@ typedef NS_ENUM(NSInteger, FerncFormat) {
     FerncFormatRGB NS_SWIFT_NAME(rgb),
     FerncFormatLuma NS_SWIFT_NAME(luma),
 };
+
+/// The matte class with which frames make no matte.
+static const int FerncNoMatte = -1;
 
 @class FerncResources;
 
@@ -54,6 +57,13 @@ typedef NS_ENUM(NSInteger, FerncFormat) {
 @property(readonly) NSInteger resultWidth;
 @property(readonly) NSInteger resultHeight;
 
+/// The label of the class whose matte the next frames make. At first it is FerncNoMatte.
+@property(readonly) int matteClass;
+
+/// That class's coverage in all four channels, at the frame's size. It is 0 unless the last frame
+/// made a matte.
+@property(readonly) GLuint matteTexture;
+
 /// True after `pause`, and while the app is not active.
 @property(readonly, getter=isPaused) BOOL paused;
 
@@ -63,6 +73,9 @@ typedef NS_ENUM(NSInteger, FerncFormat) {
 - (nullable instancetype)initWithPack:(NSData *)pack
                               context:(EAGLContext *)context
                                 error:(NSError **)error NS_DESIGNATED_INITIALIZER;
+
+/// Takes a label or FerncNoMatte, even while paused.
+- (BOOL)setMatteClass:(int)label error:(NSError **)error NS_SWIFT_NAME(setMatteClass(_:));
 
 /// Takes BGRA or NV12 that is backed by an IOSurface, as a camera's is. The picture is turned
 /// clockwise by `rotation` (0, 90, 180 or 270), then mirrored left to right.
@@ -99,6 +112,11 @@ typedef NS_ENUM(NSInteger, FerncFormat) {
 - (BOOL)readLabelsInto:(uint8_t *)labels
               capacity:(NSUInteger)capacity
                  error:(NSError **)error NS_SWIFT_NAME(readLabels(into:capacity:));
+
+/// Waits for the GPU, and fills one byte of coverage, from 0 to 255, for each pixel of the frame.
+- (BOOL)readMatteInto:(uint8_t *)matte
+             capacity:(NSUInteger)capacity
+                error:(NSError **)error NS_SWIFT_NAME(readMatte(into:capacity:));
 
 /// Draws the picture over the bound framebuffer's viewport. A texture model tints it by class.
 - (BOOL)drawOverlayAndReturnError:(NSError **)error;

@@ -1,14 +1,22 @@
-// The scene of a model that labels pixels: the tinted camera, and each class's share of it.
+// The scene of a model that labels pixels: the camera, tinted or with one class replaced, and each
+// class's share of it.
+import { Backdrop } from "./backdrop.js";
 
 export class Classes {
   #model;
+  #backdrop = new Backdrop();
 
   constructor(model) {
     this.#model = model;
   }
 
   draw(video, mirror) {
-    return this.#model.process(video, 0, mirror) && this.#model.drawOverlay();
+    const model = this.#model;
+    const backdrop = this.#backdrop;
+    model.matteClass = backdrop.label;
+    if (!model.process(video, 0, mirror)) return false;
+    backdrop.fit(model.width, model.height);
+    return model.matteTexture ? model.drawCutout(!backdrop.keepsClass) : model.drawOverlay();
   }
 
   /** Reading waits for the GPU, so only the frames that are reported pay for it. */
