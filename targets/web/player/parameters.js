@@ -37,7 +37,7 @@ export class Parameters {
     playback.restartFrames(this.#lastFrame);
   }
 
-  /** Sets the frame's longer side, and whether the persistent textures hold the last frame's work. */
+  /** Sets the frame's longer side, and whether it continues the last frame. */
   beginFrame(width, height) {
     const continues = this.#places.get("continues") ?? playback.NO_PARAMETER;
     const longSide = this.#places.get("long_side") ?? playback.NO_PARAMETER;

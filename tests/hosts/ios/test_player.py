@@ -262,12 +262,15 @@ def test_a_steady_frame_allocates_nothing(app):
     assert app.send("objects") == objects
 
 
-def test_a_draw_whose_conditions_do_not_hold_costs_nothing(host, empty_app):
+def test_a_draw_whose_conditions_do_not_hold_is_not_linked_allocated_or_made(host, empty_app):
+    # The app's bindings are kept for as many texture units as any of the pack's draws reads.
+    keeping_a_unit = {"glActiveTexture", "glGetIntegerv", "glBindTexture"}
+
     def calls_with(pack):
         with empty_app.traced() as calls:
             empty_app.open(host.chain, pack)
             empty_app.process(TINY)
-        made = [call for call in calls if call.startswith("gl")]
+        made = [call for call in calls if call.startswith("gl") and call not in keeping_a_unit]
         empty_app.send("free")
         return made
 

@@ -331,7 +331,8 @@ def test_the_checks_put_the_parameters_back_and_start_afresh(site, road):
         return [...seen, nextFrame()];
     """
     seen = [dict(zip(road.manifest.parameters, row, strict=True)) for row in site.run(road, body)]
-    assert seen == [{"smoothing": 7, "matte": 0, "continues": flag} for flag in (0, 1, 0, 0)]
+    unset = dict.fromkeys(road.manifest.parameters, 0)
+    assert seen == [unset | {"smoothing": 7, "continues": flag} for flag in (0, 1, 0, 0)]
 
 
 def test_an_output_is_drawn_when_it_is_read(site, road):

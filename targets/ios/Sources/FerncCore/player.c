@@ -107,7 +107,7 @@ double fernc_smoothing(const fernc_player *player) { return player->smoothing; }
 
 bool fernc_set_matte_class(fernc_player *player, int label, fernc_error *error) {
     if (label != FERNC_NO_MATTE && player->pack.matte == NO_PARAMETER) {
-        return FAIL(error, ARGUMENT, "found a matte class of %d, but the model has no matte", label);
+        return FAIL(error, ARGUMENT, "found a matte class of %d; the model has no matte", label);
     }
     int count = (int)fernc_class_count(player);
     if (label < FERNC_NO_MATTE || label >= count) {
