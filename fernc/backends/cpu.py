@@ -3,14 +3,25 @@
 import sys
 
 from fernc.cpu.kernels import thread_count
-from fernc.cpu.matte import matte
+from fernc.cpu.matte import matte, matte_test
 from fernc.cpu.models import evaluate, overlay, routine_output
 from fernc.cpu.smoothing import smoothed
 from fernc.model.decision import least_confidence
 from fernc.model.integer_file import read_integer_model
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import CONTINUES, FRAME, IMAGE, MATTE, OVERLAY, RESULT, SMOOTHING
+from fernc_runtime.manifest import (
+    CONTINUES,
+    FRAME,
+    IMAGE,
+    MATTE,
+    MATTE_TEST,
+    OVERLAY,
+    RESULT,
+    SMOOTHING,
+)
 from fernc_runtime.parameters import Parameters
+
+_HISTORY = "history"
 
 
 class CpuPlayer:
@@ -38,14 +49,7 @@ class CpuPlayer:
     def run(self, routine: str = FRAME) -> None:
         image = self._textures[IMAGE]
         if routine == FRAME:
-            self._parameters.begin_frame((image.shape[1], image.shape[0]))
-            result, values = evaluate(self._model, image, **self._written), self._parameters.values
-            if weight := values.get(SMOOTHING):
-                earlier = self._textures[RESULT] if values[CONTINUES] else None
-                result = smoothed(result, earlier, weight, least_confidence(self._model))
-            self._textures[RESULT] = result
-            if chosen := values.get(MATTE):
-                self._textures[MATTE] = matte(self._model, image, result, chosen - 1)
+            self._run_frame(image)
         elif routine == OVERLAY:
             classes = self.bundle.manifest.model.classes
             self._textures[OVERLAY] = overlay(self._model, image, self._textures[RESULT], classes)
@@ -57,3 +61,16 @@ class CpuPlayer:
 
     def close(self) -> None:
         self._textures.clear()
+
+    def _run_frame(self, image: Pixels) -> None:
+        self._parameters.begin_frame((image.shape[1], image.shape[0]))
+        model, values, textures = self._model, self._parameters.values, self._textures
+        result = evaluate(model, image, **self._written)
+        if weight := values.get(SMOOTHING):
+            earlier = textures[_HISTORY] if values[CONTINUES] else None
+            result = textures[_HISTORY] = smoothed(result, earlier, weight, least_confidence(model))
+        textures[RESULT] = result
+        if (chosen := values.get(MATTE)) and values.get(MATTE_TEST):
+            textures[RESULT] = matte_test(model, image, chosen - 1)
+        elif chosen:
+            textures[MATTE] = matte(model, image, result, chosen - 1)

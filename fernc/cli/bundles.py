@@ -15,6 +15,10 @@ from fernc.cli.progress import progress_bar
 KeypointFile = Annotated[
     Path | None, typer.Option(metavar="FILE.npy", help="Rows of x, y, size and angle to describe.")
 ]
+MatteClass = Annotated[
+    str | None,
+    typer.Option(metavar="CLASS", help="Also make a soft matte of this class, by name or index."),
+]
 
 
 def run(
@@ -41,6 +45,7 @@ def run(
             help="A keypoint's window over its size: by default 9 under 20 pixels, else 1."
         ),
     ] = None,
+    matte: MatteClass = None,
 ) -> None:
     """Write each photo's labels, detections or descriptors, or a video's overlay."""
     with progress_bar() as listener:
@@ -54,6 +59,7 @@ def run(
             intrinsics=intrinsics,
             keypoints=keypoints,
             scale=scale,
+            matte=matte,
             progress=listener,
         )
     say(f"wrote {counted(len(written), 'file')} to {output}")
@@ -67,11 +73,14 @@ def bench(
     ] = None,
     image: Annotated[Path | None, typer.Option(help="The photo to time on.")] = None,
     keypoints: KeypointFile = None,
+    matte: MatteClass = None,
     as_json: AsJson = False,
 ) -> None:
     """Time one frame."""
     frame = None if size is None else parse_size(size)
-    timing = fernc.bench(bundle, backend=backend, size=frame, image=image, keypoints=keypoints)
+    timing = fernc.bench(
+        bundle, backend=backend, size=frame, image=image, keypoints=keypoints, matte=matte
+    )
     (say_json if as_json else say_timing)(timing)
 
 

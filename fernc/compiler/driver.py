@@ -18,6 +18,7 @@ from fernc.compiler.schedule.storage import assign_textures
 from fernc.compiler.schedule.unread import drop_unread
 from fernc.model.decision import least_confidence
 from fernc.model.kinds import IntegerModel, kind_of, module_for
+from fernc.model.matte import working_size_of
 
 PASSES: tuple[Callable[[Plan], None], ...] = (
     route_votes,
@@ -41,8 +42,9 @@ def lower(model: IntegerModel, classes: Sequence[str]) -> Program:
     program = Program()
     result = module_for(model, "fernc.compiler.lowering").lower(program, model)
     if kind_of(model).gives_labels:
-        lower_smoothing(program, result, least_confidence(model))
-        lower_matte(program, result, len(classes))
+        least = least_confidence(model)
+        lower_smoothing(program, result, least)
+        lower_matte(program, result, len(classes), least, working_size_of(model))
         lower_overlay(program, result, classes)
     else:
         lower_plain_overlay(program)

@@ -48,6 +48,12 @@ def smoothed_cases() -> Iterator[tuple[int, list[Pixels]]]:
         yield weight, [*pan, 255 - pan[0], pan[1][:, 1:], pan[2][:, 1:]]
 
 
+def matte_cases() -> Iterator[Case]:
+    """Those of the standard cases that show most of a matte."""
+    names = "photograph", "black and white noise", "size 1x1", "size 4096x2", "size 3x4095"
+    return ((name, image) for name, image in standard_cases() if name in names)
+
+
 def frame_for(model: IntegerModel, photo: Pixels) -> Pixels:
     """What `run` would give the model of a user's photo."""
     return searched_frame(photo) if kind_of(model) is Kind.KEYPOINT else photo

@@ -1,4 +1,4 @@
-"""Holds each back end's result, overlay and further routines to the reference's, image by image."""
+"""Holds each back end's result, overlay, matte and further routines to the reference's."""
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,16 +12,18 @@ from fernc.conformance.difference import describe
 from fernc.conformance.faults import Faults
 from fernc.conformance.goldens import Golden
 from fernc.conformance.outcome import BUNDLE, Check
-from fernc.conformance.pictures import Shown
+from fernc.conformance.pictures import Shown, textures_row
+from fernc.cpu.matte import matte
 from fernc.cpu.models import evaluate, overlay, routine_output
 from fernc.model.integer_file import read_integer_model
 from fernc.model.kinds import KINDS, loaded
 from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import MATTE, OVERLAY, RESULT
+from fernc_runtime.manifest import MATTE, MATTE_TEST, OVERLAY, RESULT
 from fernc_runtime.playback import Playback, sequence
 from fernc_runtime.tiles import play_whole
 
 _CAPTIONS = "expected", "actual"
+_NONE_SET: Mapping[str, int] = {}
 
 
 class Comparer:
@@ -59,16 +61,21 @@ class Comparer:
                 stack.enter_context(sequence(player, parameters))
             for number, (image, expected) in enumerate(frames, 1):
                 which = f", frame {number}" if len(frames) > 1 else ""
-                yield from self.on_back_ends(name + which, image, expected)
+                yield from self.on_back_ends(name + which, image, expected, parameters)
 
-    def on_back_ends(self, name: str, image: Pixels, expected: Pixels) -> Iterator[Check]:
+    def on_back_ends(
+        self, name: str, image: Pixels, expected: Pixels, parameters: Mapping[str, int] = _NONE_SET
+    ) -> Iterator[Check]:
+        """`parameters` are those that the players have been given."""
+        chosen = 0 if parameters.get(MATTE_TEST) else parameters.get(MATTE, 0)
+        wanted_matte = cache(partial(matte, self.model, image, expected, chosen - 1))
         further = {each: routine_output(self.model, each, image) for each in self._further_routines}
         # Drawn only for a result of the right shape, as a stored golden may be of any.
         wanted_overlay = cache(partial(self._overlay, image, expected))
         for backend, player in self.players.items():
             start = time.perf_counter()
-            given = Shown(*play_whole(player, image, overlay=True))
-            seconds = time.perf_counter() - start
+            result, tinted, *mattes = play_whole(player, image, overlay=True, matte=chosen > 0)
+            given, seconds = Shown(result, tinted), time.perf_counter() - start
 
             faults, rows = [self._describe(RESULT, image, expected, given.result)], []
             if not faults[0] and (fault := describe(wanted_overlay(), given.overlay)):
@@ -76,6 +83,11 @@ class Comparer:
             if self._with_pictures and expected.shape == given.result.shape:
                 both = Shown(expected, wanted_overlay()), given
                 rows = self._faults.rows(RESULT, image, both, _CAPTIONS)
+            if mattes and not faults[0] and (fault := describe(wanted_matte(), mattes[0])):
+                faults.append(f"in the matte, {fault}")
+                if self._with_pictures:
+                    captions = [f"matte, {caption}" for caption in _CAPTIONS]
+                    rows.append(textures_row(wanted_matte(), mattes[0], captions))
             for routine, wanted in further.items():
                 player.run(routine)
                 actual = player.read(routine)
@@ -88,7 +100,7 @@ class Comparer:
             if any(faults) and backend not in self._diagnosed:
                 # Once is enough: it is slow, and one fault usually fails many images.
                 self._diagnosed.add(backend)
-                faults += diagnose(player, self.model, image)
+                faults += diagnose(player, self.model, image, parameters)
             yield Check(backend, name, "\n".join(filter(None, faults)), seconds, pictures=rows)
 
     def _describe(self, texture: str, image: Pixels, expected: Pixels, actual: Pixels) -> str:

@@ -8,9 +8,11 @@ import numpy as np
 from fernc import samples
 from fernc.conformance.difference import describe
 from fernc.conformance.outcome import BUNDLE, Check
+from fernc.cpu import matte as cpu_matte
 from fernc.cpu import models as cpu
 from fernc.model.kinds import IntegerModel
 from fernc.photos.images import read_photo
+from fernc.reference import matte as reference_matte
 from fernc.reference import models as reference
 from fernc_runtime.bundle import Pixels
 from fernc_runtime.manifest import MATTE, OVERLAY, RESULT, Manifest
@@ -40,6 +42,12 @@ def _outputs(
     yield RESULT, result, cpu.evaluate(model, image)
     decided = model, image, result, manifest.model.classes
     yield OVERLAY, reference.overlay(*decided), cpu.overlay(*decided)
+    if MATTE in manifest.outputs:
+        yield (
+            MATTE,
+            reference_matte.matte_test(model, image, 1),
+            cpu_matte.matte_test(model, image, 1),
+        )
     for name in sorted(manifest.outputs.keys() - {RESULT, OVERLAY, MATTE}):
         routine = model, manifest.outputs[name], image
         yield name, reference.routine_output(*routine), cpu.routine_output(*routine)

@@ -12,13 +12,16 @@ from fernc.compiler.schedule.plan import Plan
 from fernc.conformance.difference import describe
 from fernc.model.kinds import IntegerModel
 from fernc_runtime.bundle import Bundle, Pixels
+from fernc_runtime.manifest import SMOOTHING
 from fernc_runtime.playback import Playback, SteppingPlayback, step
 
 # The interpreter is slow, and a larger image may not fit the GPU whole.
 _LARGEST = 2048
 
 
-def diagnose(player: Playback, model: IntegerModel, image: Pixels) -> list[str]:
+def diagnose(
+    player: Playback, model: IntegerModel, image: Pixels, parameters: Mapping[str, int]
+) -> list[str]:
     """Compiles the bundle's integer model again, and compares the two step by step."""
     bundle, manifest = player.bundle, player.bundle.manifest
     if manifest.generator != GENERATOR or manifest.profile not in PROFILES:
@@ -29,14 +32,18 @@ def diagnose(player: Playback, model: IntegerModel, image: Pixels) -> list[str]:
         return ["the manifest's draws are not those that its model compiles to"]
     findings = list(_wrong_files(bundle, emitted.files))
     if isinstance(player, SteppingPlayback):
-        return _first_wrong_pass(player, plan, image[:_LARGEST, :_LARGEST]) + findings
+        return _first_wrong_pass(player, plan, image[:_LARGEST, :_LARGEST], parameters) + findings
     return findings
 
 
-def _first_wrong_pass(player: SteppingPlayback, plan: Plan, image: Pixels) -> list[str]:
+def _first_wrong_pass(
+    player: SteppingPlayback, plan: Plan, image: Pixels, parameters: Mapping[str, int]
+) -> list[str]:
+    # Smoothing depends on earlier frames, which are gone.
+    parameters = {**parameters, SMOOTHING: 0}
     player.upload(image)
     draws = {d.name: d for routine in player.bundle.manifest.routines.values() for d in routine}
-    for each, lanes in Interpreter(plan.program.image).run(plan.steps, image, {}):
+    for each, lanes in Interpreter(plan.program.image).run(plan.steps, image, parameters):
         draw = draws[each.name]
         if where := describe(as_texels(lanes), step(player, draw)):
             return [f"first in pass {draw.name} ({draw.fragment}): {where}"]

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+import numpy as np
+
 from fernc import samples
 from fernc.backends import DEFAULT_BACKEND, backend_names, open_player
 from fernc.base.files import PathName
-from fernc.conformance.cases import Case, frame_for, smoothed_cases, standard_cases
+from fernc.conformance.cases import Case, frame_for, matte_cases, smoothed_cases, standard_cases
 from fernc.conformance.comparer import Comparer
 from fernc.conformance.definition import check_definition
 from fernc.conformance.every_leaf import leaf_images
@@ -18,6 +20,7 @@ from fernc.conformance.report import verify_reports
 from fernc.conformance.staleness import check_model
 from fernc.conformance.tables import table_faults
 from fernc.conformance.timing import check_timing
+from fernc.cpu.matte import matte_test
 from fernc.cpu.models import evaluate
 from fernc.model.decision import least_confidence
 from fernc.model.kinds import IntegerModel
@@ -25,7 +28,7 @@ from fernc.photos.images import check_size, read_photo, resized, some_photos_in
 from fernc.reference.smoothing import smoothed_results
 from fernc_runtime.bundle import Bundle, Pixels, edited_files
 from fernc_runtime.errors import DamagedBundleError
-from fernc_runtime.manifest import SMOOTHING, Size
+from fernc_runtime.manifest import MATTE, MATTE_TEST, SMOOTHING, Size
 from fernc_runtime.playback import golden_frames
 
 
@@ -66,6 +69,8 @@ def verify(
                 reaching, outcome.leaves_reached = leaf_images(comparer.model)
                 cases = _cases(comparer.model, photos, sizes, reaching)
                 outcome.checks += _on_images(opened, comparer, recorded, cases)
+                if MATTE in opened.manifest.parameters:
+                    outcome.checks += _on_mattes(comparer, (photos or [samples.COLLAGE])[0])
                 if timing is not None:
                     outcome.checks += check_timing(comparer.players, timing)
         except DamagedBundleError as error:
@@ -98,13 +103,29 @@ def _on_images(
         frames = golden_frames(bundle, stored)
         yield from comparer.in_sequence(f"stored golden {number}", stored.parameters, frames)
     if SMOOTHING in bundle.manifest.parameters:
+        has_matte = MATTE in bundle.manifest.parameters
         for weight, images in smoothed_cases():
             results = [evaluate(comparer.model, each) for each in images]
             results = smoothed_results(results, weight, least_confidence(comparer.model))
             frames = list(zip(images, results, strict=True))
-            yield from comparer.in_sequence(f"smoothing {weight}", {SMOOTHING: weight}, frames)
+            parameters = {SMOOTHING: weight} | ({MATTE: 1} if has_matte else {})
+            yield from comparer.in_sequence(f"smoothing {weight}", parameters, frames)
     if not bundle.manifest.goldens:
         yield Check(BUNDLE, "stored goldens", skipped="the bundle holds none")
+
+
+def _on_mattes(comparer: Comparer, path: Path) -> Iterator[Check]:
+    """Stand-in labels have borders whatever the model. A photo then has the model's own."""
+    model, testing = comparer.model, {MATTE: 2, MATTE_TEST: 1}
+    for name, image in matte_cases():
+        frames = [(image, matte_test(model, image, 1))]
+        yield from comparer.in_sequence(f"matte test, {name}", testing, frames)
+    photo = read_photo(path)
+    result = evaluate(model, photo)
+    commonest = int(np.bincount(result[..., 0].ravel()).argmax())
+    yield from comparer.in_sequence(
+        f"matte, {path.name}", {MATTE: commonest + 1}, [(photo, result)]
+    )
 
 
 def _cases(

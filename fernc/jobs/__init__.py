@@ -18,17 +18,18 @@ if TYPE_CHECKING:
 class Job(Protocol):
     # The keywords that it takes after a bundle and a back end.
     OPTIONS: ClassVar[tuple[str, ...]]
-    # How the names of a photo's files end.
-    ENDINGS: ClassVar[tuple[str, ...]]
+    # How the names of a photo's files end, and those of a video's.
+    photo_endings: tuple[str, ...]
+    video_endings: tuple[str, ...]
 
     @property
     def player(self) -> Playback: ...
 
     def files(self, photo: Pixels) -> list[bytes]:
-        """What `run` writes for a photo, in the order of `ENDINGS`."""
+        """What `run` writes for a photo, in the order of `photo_endings`."""
 
-    def overlay(self, frame: Pixels) -> Pixels:
-        """What `run` writes for a frame of a video."""
+    def pictures(self, frame: Pixels) -> list[Pixels]:
+        """What `run` writes for a frame of a video, as RGB, in the order of `video_endings`."""
 
     def frame(self, photo: Pixels) -> Callable[[], object]:
         """Uploads the photo. The call that it returns does one frame's work on it."""
@@ -42,10 +43,11 @@ def job_for(
     intrinsics: Intrinsics | None = None,
     keypoints: GivenKeypoints | None = None,
     scale: float | None = None,
+    matte: str | int | None = None,
 ) -> Job:
     kind = bundle.manifest.model.kind
     job = loaded(KINDS[kind].job)
-    options = {"intrinsics": intrinsics, "keypoints": keypoints, "scale": scale}
+    options = {"intrinsics": intrinsics, "keypoints": keypoints, "scale": scale, "matte": matte}
     given = {name: value for name, value in options.items() if value is not None}
     if unused := given.keys() - job.OPTIONS:
         raise FerncError(f"{bundle.folder}: a {kind} model has no use for {min(unused)}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,8 +17,8 @@ from fernc.base.files import Drafts, PathName, check_takes_files
 from fernc.base.outputs import Guard
 from fernc.base.progress import Listener, Progress
 from fernc.jobs import Job, job_for
-from fernc.jobs.results import VIDEO_ENDING, finish, kind_of
-from fernc.jobs.video import VIDEO_SUFFIXES, Video, write_overlay_video
+from fernc.jobs.results import finish, kind_of
+from fernc.jobs.video import VIDEO_SUFFIXES, Video, write_videos
 from fernc.photos.images import (
     PHOTO_SUFFIXES,
     opened,
@@ -46,11 +47,13 @@ def run(
     intrinsics: Intrinsics | None = None,
     keypoints: GivenKeypoints | None = None,
     scale: float | None = None,
+    matte: str | int | None = None,
     progress: Listener | None = None,
 ) -> list[Path]:
     """Returns the files written: a photo's labels, detections or descriptors, and overlays.
 
     `intrinsics` are for a keypoint bundle, and `keypoints` and `scale` for a descriptor's.
+    `matte` is a texture bundle's class, by name or index, whose coverage is written too.
     `frames` limits each video's length. Without it, a camera is recorded until Ctrl-C.
     """
     paths = _files([inputs] if isinstance(inputs, str | PathLike) else inputs)
@@ -64,7 +67,7 @@ def run(
         check_takes_files(Path(folder))
     guard = Guard([*paths, *([keypoints] if isinstance(keypoints, str | PathLike) else [])])
 
-    job = job_for(Bundle.open(bundle), backend, intrinsics, keypoints, scale)
+    job = job_for(Bundle.open(bundle), backend, intrinsics, keypoints, scale, matte)
     # Results take their names only at the end, so a damaged input leaves earlier results alone.
     with closing(job), Drafts() as drafts:
         results = {
@@ -77,7 +80,7 @@ def run(
                 _run_photo(job, source, results[source], drafts)
                 stretch.tell(1, str(source))
             else:
-                _run_video(job, source, results[source][0], drafts, frames, stretch)
+                _run_video(job, source, results[source], drafts, frames, stretch)
     return [path for paths in results.values() for path in paths]
 
 
@@ -86,7 +89,7 @@ def _is_video(source: Source) -> bool:
 
 
 def _endings(job: Job, source: Source) -> tuple[str, ...]:
-    return (VIDEO_ENDING,) if _is_video(source) else job.ENDINGS
+    return job.video_endings if _is_video(source) else job.photo_endings
 
 
 def _checked_order(results: dict[Source, list[Path]], guard: Guard) -> list[Source]:
@@ -127,25 +130,32 @@ def _run_photo(job: Job, source: Path, results: list[Path], drafts: Drafts) -> N
 
 
 def _run_video(
-    job: Job, source: Source, result: Path, drafts: Drafts, limit: int | None, progress: Progress
+    job: Job,
+    source: Source,
+    results: list[Path],
+    drafts: Drafts,
+    limit: int | None,
+    progress: Progress,
 ) -> None:
-    draft = drafts.of(result)
+    paths = [drafts.of(result) for result in results]
 
-    def starts_the_same(old: Path) -> bool:
+    def starts_the_same(draft: Path, old: Path) -> bool:
         with closing(Video(source)) as video:
-            write_overlay_video(job.overlay, video, draft, 1, lambda _: None)
+            write_videos(job.pictures, video, paths, 1, lambda _: None)
         return np.array_equal(_first_frame(old), _first_frame(draft))
 
     # One frame tells somebody else's video from an unmarked result, without the wait for them all.
-    kind_of(result).or_else(starts_the_same).check(result)
+    for draft, result in zip(paths, results, strict=True):
+        kind_of(result).or_else(partial(starts_the_same, draft)).check(result)
     with closing(Video(source)) as video:
         length = min(filter(None, [limit, video.length]), default=0)
 
         def on_frame(done: int) -> None:
             progress.tell(min(done / length, 1) if length else 0, video.name)
 
-        write_overlay_video(job.overlay, video, draft, limit, on_frame)
-    finish(draft, result)
+        write_videos(job.pictures, video, paths, limit, on_frame)
+    for draft, result in zip(paths, results, strict=True):
+        finish(draft, result)
 
 
 def _first_frame(path: Path) -> Pixels:

@@ -19,7 +19,8 @@ _TIMED_KEYPOINTS = 2000
 
 class Describing:
     OPTIONS: ClassVar[tuple[str, ...]] = ("keypoints", "scale")
-    ENDINGS: ClassVar[tuple[str, ...]] = ("descriptors.npy",)
+    photo_endings: tuple[str, ...] = ("descriptors.npy",)
+    video_endings: tuple[str, ...] = ("overlay.mp4",)
 
     def __init__(
         self,
@@ -42,7 +43,7 @@ class Describing:
         np.save(file, self._descriptor.describe(photo, self._keypoints))
         return [file.getvalue()]
 
-    def overlay(self, frame: Pixels) -> Pixels:
+    def pictures(self, frame: Pixels) -> list[Pixels]:
         raise FerncError("a descriptor runs on photos, not on a video or a camera")
 
     def frame(self, photo: Pixels) -> Callable[[], object]:

@@ -14,7 +14,8 @@ from fernc_runtime.bundle import Pixels
 
 class Detecting(Detector):
     OPTIONS: ClassVar[tuple[str, ...]] = ("intrinsics",)
-    ENDINGS: ClassVar[tuple[str, ...]] = ("json", "overlay.png")
+    photo_endings: tuple[str, ...] = ("json", "overlay.png")
+    video_endings: tuple[str, ...] = ("overlay.mp4",)
 
     def files(self, photo: Pixels) -> list[bytes]:
         detections = self(photo)
@@ -23,8 +24,8 @@ class Detecting(Detector):
             encode_png(with_detections(photo, detections, self.classes)),
         ]
 
-    def overlay(self, frame: Pixels) -> Pixels:
-        return with_detections(frame, self(frame), self.classes)
+    def pictures(self, frame: Pixels) -> list[Pixels]:
+        return [with_detections(frame, self(frame), self.classes)]
 
     def frame(self, photo: Pixels) -> Callable[[], object]:
         def detect() -> object:

@@ -66,15 +66,17 @@ def bench(
     size: Size | None = None,
     image: Pixels | PathName | None = None,
     keypoints: GivenKeypoints | None = None,
+    matte: str | int | None = None,
 ) -> Timing:
     """Times a frame of `image` at `size`. They default to a sample, and the image's own size.
 
     A descriptor is timed on `keypoints`, by default 2000 scattered over the frame.
+    With `matte`, the frame includes the matte of that class.
     """
     photo = as_photo(samples.COLLAGE if image is None else image)
     if size is not None or image is None:
         photo = resized(photo, size or DEFAULT_SIZE)
-    with closing(job_for(Bundle.open(bundle), backend, keypoints=keypoints)) as job:
+    with closing(job_for(Bundle.open(bundle), backend, keypoints=keypoints, matte=matte)) as job:
         player = job.player
         frame_ms = call_ms(player, job.frame(photo), seconds=1.0)
         player.upload(photo)

@@ -16,8 +16,6 @@ from fernc.base.files import read_text
 from fernc.base.outputs import PICTURE, UNMARKED_HINT, OutputKind, marked_png, shows
 from fernc.photos.images import opened
 
-VIDEO_ENDING = "overlay.mp4"
-
 _MAX_JSON_BYTES = 2**28
 _CHUNK_BYTES = 2**20
 _DETECTION_KEYS = {"target", "index", "view", "inliers", "homography", "corners", "matches", "pose"}
@@ -86,7 +84,7 @@ _KINDS = {
     ".png": PICTURE,
     ".json": OutputKind("a file of detections", _are_detections),
     ".npy": OutputKind("a file of descriptors", _is_marked_array, UNMARKED_HINT),
-    ".mp4": OutputKind("an overlay video", _is_marked_video, UNMARKED_HINT),
+    ".mp4": OutputKind("a video of results", _is_marked_video, UNMARKED_HINT),
 }
 _MARKERS = {".png": _mark_picture, ".npy": _mark_array, ".mp4": _mark_video}
 

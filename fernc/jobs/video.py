@@ -1,8 +1,8 @@
-"""Reads a video or a camera a frame at a time, and writes a picture of each as a video."""
+"""Reads a video or a camera a frame at a time, and writes pictures of each as videos."""
 
 import itertools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -77,33 +77,34 @@ class Video:
         self._capture.release()
 
 
-def write_overlay_video(
-    overlay: Callable[[Pixels], Pixels],
+def write_videos(
+    pictures: Callable[[Pixels], list[Pixels]],
     video: Video,
-    path: Path,
+    paths: Sequence[Path],
     limit: int | None,
     on_frame: Callable[[int], None],
 ) -> None:
-    """Ctrl-C is how a camera's recording ends, so there it is no error."""
+    """A frame gives a picture for each path. Ctrl-C ends a camera's recording, and is no error."""
     import cv2
 
-    written = 0
+    written, writers = 0, {}
     with ExitStack() as stack, suppress(*[KeyboardInterrupt] * video.is_live):
         for frame in itertools.islice(video.frames(), limit):
-            picture = overlay(frame)
-            # The codec needs even sides, and would otherwise drop a row or a column.
-            picture = np.pad(
-                picture, [(0, side % 2) for side in picture.shape[:2]] + [(0, 0)], "edge"
-            )
-            if not written:
-                codec, size = cv2.VideoWriter.fourcc(*"mp4v"), picture.shape[1::-1]
-                writer = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, codec, video.rate, size)
-                stack.callback(writer.release)
-            writer.write(cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
+            for path, picture in zip(paths, pictures(frame), strict=True):
+                # The codec needs even sides, and would otherwise drop a row or a column.
+                even = np.pad(picture, [(0, n % 2) for n in picture.shape[:2]] + [(0, 0)], "edge")
+                if not written:
+                    settings = cv2.VideoWriter.fourcc(*"mp4v"), video.rate, even.shape[1::-1]
+                    writers[path] = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, *settings)
+                    stack.callback(writers[path].release)
+                writers[path].write(cv2.cvtColor(even, cv2.COLOR_RGB2BGR))
             written += 1
             on_frame(written)
     if not written:
         raise FerncError(f"{video.name}: gave no frames")
-    # OpenCV's writer reports nothing when the disk is full, so the file is read back.
-    if cv2.VideoCapture(str(path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT) < written:
-        raise FerncError(f"{path.parent}: the video could not be written", "the disk may be full")
+    # OpenCV's writer reports nothing when the disk is full, so the files are read back.
+    for path in paths:
+        if cv2.VideoCapture(str(path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT) < written:
+            raise FerncError(
+                f"{path.parent}: the video could not be written", "the disk may be full"
+            )

@@ -21,6 +21,8 @@ KEYPOINTS = "keypoints"
 SMOOTHING = "smoothing"
 # A parameter: 0, or a class's index plus 1. Also the output that then holds that class's coverage.
 MATTE = "matte"
+# A parameter that only goldens set, which puts a matte where a self-test looks: in the result.
+MATTE_TEST = "matte_test"
 # The parameters that a player sets itself: 1 if the persistent textures hold the last frame's work,
 # and the length of the frame's longer side.
 CONTINUES = "continues"

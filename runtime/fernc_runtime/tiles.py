@@ -7,21 +7,28 @@ import numpy as np
 
 from fernc_runtime.bundle import Pixels
 from fernc_runtime.errors import FerncError
-from fernc_runtime.manifest import OVERLAY, Tiling
+from fernc_runtime.manifest import MATTE, OVERLAY, Tiling
 from fernc_runtime.playback import Playback, play
 
 # Larger tiles would save little and take much memory.
 _LARGEST_TILE = 4096
 
 
-def play_whole(player: Playback, image: Pixels, *, overlay: bool = False) -> list[Pixels]:
-    """The result, and the overlay if asked for. Tiles give the bytes that one frame would."""
+def play_whole(
+    player: Playback, image: Pixels, *, overlay: bool = False, matte: bool = False
+) -> list[Pixels]:
+    """The result, then the overlay and the matte if asked for. The matte's parameter must be set.
+
+    Tiles give the bytes that one frame would.
+    """
 
     def outputs(pixels: Pixels) -> list[Pixels]:
         found = [play(player, pixels)]
         if overlay:
             player.run(OVERLAY)
             found.append(player.read(OVERLAY))
+        if matte:
+            found.append(player.read(MATTE))
         return found
 
     height, width = image.shape[:2]
@@ -32,7 +39,7 @@ def play_whole(player: Playback, image: Pixels, *, overlay: bool = False) -> lis
             f"a frame of {width}x{height} is too large for {player.renderer}, which allows "
             f"{player.max_texture_size} pixels a side"
         )
-    whole = [np.empty((height, width, 4), np.uint8) for _ in range(1 + overlay)]
+    whole = [np.empty((height, width, 4), np.uint8) for _ in range(1 + overlay + matte)]
     spans = (_spans(player, tiling, length) for length in (height, width))
     # A tile neither continues a frame nor is continued.
     player.restart()

@@ -16,7 +16,9 @@ from fernc.compiler.profiles import MOBILE
 from fernc.compiler.schedule.cutting import cut_steps
 from fernc.compiler.schedule.plan import Plan
 from fernc.cpu.models import quantise
+from fernc.model.decision import least_confidence
 from fernc.reference import models as reference
+from fernc.reference.matte import matte
 from fernc.reference.smoothing import smoothed_results
 from tests.compiler.interpreting import outputs_of
 from tests.models import SMALL_MODELS, hard_images, random_stages
@@ -28,6 +30,8 @@ MODELS = SMALL_MODELS | {
     "38 boosted classes": lambda: random_stages(classes=38, strides=(4, 8), ferns=1),
 }
 CASES = [*MODELS, "wide votes", "pairs", "stored leaves", "64 classes", "ragged chain"]
+# The matte's steps depend on little but the working size and the calibration.
+WITH_MATTE = "paper", "boosted", "working size"
 
 
 def case(name):
@@ -39,12 +43,14 @@ def case(name):
     return model, [f"class {index}" for index in range(len(model.bias))], ROUTES[name][2]
 
 
-def expected_outputs(model, classes, program, frames):
+def expected_outputs(model, classes, program, frames, chosen):
     results = [reference.evaluate(model, frame) for frame in frames]
     if program.parameters:
-        results = smoothed_results(results, WEIGHT)
+        results = smoothed_results(results, WEIGHT, least_confidence(model))
     for frame, result in zip(frames, results, strict=True):
         outputs = {"result": result, "overlay": reference.overlay(model, frame, result, classes)}
+        if chosen:
+            outputs["matte"] = matte(model, frame, result, chosen - 1)
         further = set(program.outputs.values()) - {"frame", "overlay"}
         yield outputs | {name: reference.routine_output(model, name, frame) for name in further}
 
@@ -61,10 +67,11 @@ def check_every_pass(name):
         return claim
 
     frames, seen, steps = list(hard_images(37, 26))[1:], set(), None
+    parameters = {"smoothing": WEIGHT, "matte": 2 * (name in WITH_MATTE)}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ir, "within", noted_within)
         plan = Plan(lower(model, classes), profile)
-        expected = list(expected_outputs(model, classes, plan.program, frames))
+        expected = list(expected_outputs(model, classes, plan.program, frames, parameters["matte"]))
         for run in PASSES:
             run(plan)
             if plan.steps == steps:
@@ -72,7 +79,7 @@ def check_every_pass(name):
             # The lowering's own claims meet every image, and later passes need only a short run.
             count = len(frames) if steps is None else 2 if plan.program.persistent else 1
             steps, image = list(plan.steps), plan.program.image
-            found = outputs_of(steps, image, frames[:count], {"smoothing": WEIGHT}, seen)
+            found = outputs_of(steps, image, frames[:count], parameters, seen)
             for fields, outputs in zip(found, expected[:count], strict=True):
                 for output, wanted in outputs.items():
                     np.testing.assert_array_equal(fields[output], wanted, run.__name__)
