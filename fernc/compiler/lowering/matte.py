@@ -70,7 +70,8 @@ def lower_matte(
         for side, name in enumerate(("inside", "outside"))
     )
     purpose = "the spreads inside and outside, and their weights"
-    near, spreads = near_and_far("spreads", purpose, samples, _offsets(inside, outside))
+    offsets = define("spreads", purpose, _offsets(samples, inside, outside), SAMPLE_STRIDE)
+    near, spreads = near_and_far("spreads", purpose, offsets, _spreads_and_weights)
     ramp, limits = _guide(inside, outside, spreads, near, grid(GUIDE_STRIDE))
     guide = [
         define("ramp", "the ramp's axis and width", ramp, GUIDE_STRIDE),
@@ -154,19 +155,17 @@ def _one_side(side: int) -> _Weigh:
     return weigh
 
 
-def _offsets(inside: Field, outside: Field) -> _Weigh:
+def _offsets(samples: Field, inside: Field, outside: Field) -> Value:
+    """Within the step that pools them, they would spill a phone's registers."""
     means = [
         ir.fetch(field, lanes=(0, 1, 2)).named(name)
         for field, name in ((inside, "inside"), (outside, "outside"))
     ]
     axis, _ = _axis(*means)
-    centres = ir.join(*(ir.dot(axis, mean) for mean in means)).named("centres")
-
-    def weigh(sample: Value) -> tuple[Value, Value]:
-        offsets = ir.within(ir.dot(axis, sample.pick(0, 1, 2)) - centres, _ALONG)
-        return abs(offsets) // 128, ir.maximum((sample.pick(3) - 128) * ir.constant(2, -2), 0)
-
-    return weigh
+    sample = ir.fetch(samples).named("cell")
+    along = ir.join(*(ir.dot(axis, sample.pick(0, 1, 2) - mean) for mean in means))
+    weights = ir.maximum((sample.pick(3) - 128) * ir.constant(2, -2), 0)
+    return ir.join(abs(ir.within(along, _ALONG)) // 128, weights)
 
 
 def _colour_and_weight(cell: Value) -> tuple[Value, Value]:
