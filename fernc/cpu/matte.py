@@ -15,6 +15,8 @@ from fernc.model.matte import (
     AXIS_LENGTH,
     FIRMEST_HOLD,
     GUIDE_STRIDE,
+    LEAN_DIVISOR,
+    LEAST_LEAN,
     LEAST_SPREAD,
     PULLS,
     SAMPLE_STRIDE,
@@ -34,7 +36,7 @@ def matte(model: IntegerModel, image: Pixels, result: Pixels, label: int) -> Pix
     """The matte texture of a frame, from its result after any smoothing."""
     least, size, sides = least_confidence(model), working_size_of(model), image.shape[1::-1]
     sure = 255 * np.maximum(np.arange(256) - least, 0) // max(255 - least, 1)
-    leans = (1 + (sure * sure // 256) ** 2 // 512).astype(int32)
+    leans = (LEAST_LEAN + (sure * sure // 256) ** 2 // LEAN_DIVISOR).astype(int32)
     frame = np.ascontiguousarray(image), np.ascontiguousarray(result), label, leans
     counts = Grid.every(SAMPLE_STRIDE, scaled_to=size).size(sides)
     (columns, across), (rows, down) = (
@@ -148,34 +150,33 @@ def _interpolated(cells: Pixels, channel: int, most: int, bits: int, x: int, y: 
 
 
 @kernel
-def _side(means: Pixels, spreads: Pixels, far: int, x: int, y: int) -> tuple[int, int, int, int]:
+def _side(means: Pixels, spreads: Pixels, x: int, y: int) -> tuple[int, int, int, int]:
+    weight = max(_interpolated(means, 3, 1, 3, x, y), 1)
     return (
-        _interpolated(means, 0, 255, 3, x, y) // max(far, 1),
-        _interpolated(means, 1, 255, 3, x, y) // max(far, 1),
-        _interpolated(means, 2, 255, 3, x, y) // max(far, 1),
-        _interpolated(spreads, 0, 255, 3, x, y) // max(far, 1) + LEAST_SPREAD,
+        _interpolated(means, 0, 255, 3, x, y) // weight,
+        _interpolated(means, 1, 255, 3, x, y) // weight,
+        _interpolated(means, 2, 255, 3, x, y) // weight,
+        _interpolated(spreads, 0, 255, 3, x, y) // weight + LEAST_SPREAD,
     )
 
 
 @kernel
 def _fill_guide(means: Pixels, spreads: Pixels, near: Pixels, guide: Integers) -> None:
-    """Where one side is absent there is no trust, and only the hold matters."""
+    """Where only one side is near there is no trust, and only the hold matters."""
     for y, x in np.ndindex(guide.shape[:2]):
         guide[y, x, _HOLD] = FIRMEST_HOLD
-        far_in = _interpolated(means[0], 3, 1, 3, x, y)
-        far_out = _interpolated(means[1], 3, 1, 3, x, y) if far_in else 0
-        if not far_out:
+        nears = _interpolated(near[0], 3, 255, 2, x, y), _interpolated(near[1], 3, 255, 2, x, y)
+        if min(nears) < 8:
             continue
-        inside = _side(means[0], spreads[0], far_in, x, y)
-        outside = _side(means[1], spreads[1], far_out, x, y)
+        inside = _side(means[0], spreads[0], x, y)
+        outside = _side(means[1], spreads[1], x, y)
         change = inside[0] - outside[0], inside[1] - outside[1], inside[2] - outside[2]
         r, g, b = _axis(*change)
         gap = (r * change[0] + g * change[1] + b * change[2]) >> 7
         both, lesser = inside[3] + outside[3], min(inside[3], outside[3])
         slack = min(3 * both // 2, gap - gap // 6)
         apart = min(max(APART_GAIN * gap // (6 * lesser + both) - APART_START, 0), 255)
-        nears = _interpolated(near[0], 3, 255, 2, x, y), _interpolated(near[1], 3, 255, 2, x, y)
-        trust = apart * min(2 * min(nears) + min(far_in, far_out) // 2, 256) >> 8
+        trust = apart * min(min(nears) >> 3, 256) >> 8
         cell = guide[y, x]
         cell[0], cell[1], cell[2] = r, g, b
         cell[_START] = r * outside[0] + g * outside[1] + b * outside[2]

@@ -5,10 +5,10 @@ coverage is its place between the two sides' mean colours. Its label holds it ba
 the surer that label is, the further off the other side is, and the more alike the colours are.
 The matte depends only on the frame and its result, so it is as steady as a smoothed result is.
 
-A pixel's `lean` is positive inside and negative outside, and has a size from 1 to 127:
+A pixel's `lean` is positive inside and negative outside, and has a size from 6 to 127:
 
     sure   = 255 * max(confidence - least, 0) // max(255 - least, 1)
-    |lean| = 1 + (sure * sure // 256)^2 // 512
+    |lean| = LEAST_LEAN + (sure * sure // 256)^2 // LEAN_DIVISOR
 
 Strides count pixels at the working size, if the model has one. The *samples* have a stride of 2,
 and each is one pixel. Sample i of n is pixel 2i, or with a working size pixel (i * p + p // 2) // n
@@ -23,15 +23,15 @@ each side this gives a mean colour, and then in the same way a *spread*, which i
     axis = 125 * (inside - outside) // (the sum of the three differences' sizes + 1)
 
 The *guide* has a stride of 4. It interpolates the cells at 32 as `planes` does, and divides each
-side's sums by that side's interpolated weight, or by 1. Each spread then gains LEAST_SPREAD. `far`
-is the lesser of those two weights, and `near` is the lesser of the two interpolated from stride 16.
+side's sums by that side's interpolated weight, or by 1. Each spread then gains LEAST_SPREAD.
+`near` is the lesser of the two sides' weights at stride 16, interpolated likewise.
 
     gap    = axis . (inside - outside) // 128
     slack  = min(3 * (the sum of the spreads) // 2, gap - gap // 6)
     start  = axis . outside + 128 * (slack * the outside's spread // the sum of the spreads)
     width  = gap - slack + 1
     apart  = 352 * gap // (7 * the lesser spread + the greater) - 110, clamped to a byte
-    trust  = apart * min(2 * near + far // 2, 256) // 256
+    trust  = apart * min(near // 8, 256) // 256
     hold   = FIRMEST_HOLD // (8 * trust + 1)
 
 A pixel reads the guide's cell that it lies in. With a working size, that is along each side
@@ -41,7 +41,7 @@ A pixel reads the guide's cell that it lies in. With a working size, that is alo
     pull     = 2 * (axis . colour - start) // width, clamped to PULLS
     coverage = pull + lean * hold // 32, clamped to a byte, in all four channels
 
-So where there is no trust, the coverage is 255 inside and 0 outside.
+Where only one side is near there is no trust, and so the coverage is 255 inside and 0 outside.
 
 A model may find no border at all in a test picture. So while the parameter `matte_test` is 1, the
 coverage is that of stand-in labels: 1 where green > STAND_IN_GREEN and otherwise 0, with a
@@ -58,6 +58,8 @@ GUIDE_STRIDE = 4
 NEAR_STRIDE = 16
 FAR_STRIDE = 32
 
+LEAST_LEAN = 6
+LEAN_DIVISOR = 532
 AXIS_LENGTH = 125
 LEAST_SPREAD = 8
 APART_GAIN = 352

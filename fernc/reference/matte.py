@@ -10,6 +10,8 @@ from fernc.model.matte import (
     AXIS_LENGTH,
     FIRMEST_HOLD,
     GUIDE_STRIDE,
+    LEAN_DIVISOR,
+    LEAST_LEAN,
     LEAST_SPREAD,
     PULLS,
     SAMPLE_STRIDE,
@@ -27,7 +29,8 @@ def matte(model: IntegerModel, image: Pixels, result: Pixels, label: int) -> Pix
     """The matte texture of a frame, from its result after any smoothing."""
     colour, least = image.astype(np.int64), least_confidence(model)
     sure = 255 * np.maximum(result[..., 1:2].astype(np.int64) - least, 0) // max(255 - least, 1)
-    lean = np.where(result[..., :1] == label, 1, -1) * (1 + (sure * sure // 256) ** 2 // 512)
+    firmness = LEAST_LEAN + (sure * sure // 256) ** 2 // LEAN_DIVISOR
+    lean = np.where(result[..., :1] == label, firmness, -firmness)
 
     sides, size = image.shape[1::-1], working_size_of(model)
     x, y = (_sampled_pixels(sides, axis, size) for axis in (0, 1))
@@ -51,15 +54,14 @@ def _guide(colour: Numbers, lean: Numbers) -> Numbers:
     means = [_near_and_far(colour, weight)[1] for weight in weights]
     x, y = cells(colour)
     own_means = [at(mean, x // 16, y // 16) for mean in means]
-    sides, nears, fars = [], [], []
+    sides, nears = [], []
     x, y = cells(colour, 2)
     for weight, mean, own in zip(weights, means, own_means, strict=True):
         offset = abs(_dot(_axis(*own_means), colour - own[..., :3])) // 128
         near, spread = _near_and_far(offset, weight)
         nears.append(interpolated(near[..., 1:], 4, x, y))
-        fars.append(interpolated(mean[..., 3:], 8, x, y))
         sums = interpolated(np.dstack([mean[..., :3], spread[..., :1]]), 8, x, y)
-        sides.append(sums // np.maximum(fars[-1], 1))
+        sides.append(sums // np.maximum(interpolated(mean[..., 3:], 8, x, y), 1))
 
     inside, outside = sides
     spreads = [side[..., 3:] + LEAST_SPREAD for side in sides]
@@ -68,8 +70,7 @@ def _guide(colour: Numbers, lean: Numbers) -> Numbers:
     slack = np.minimum(3 * sum(spreads) // 2, gap - gap // 6)
     start = _dot(axis, outside) + 128 * (slack * spreads[1] // sum(spreads))
     apart = APART_GAIN * gap // (7 * np.minimum(*spreads) + np.maximum(*spreads)) - APART_START
-    closeness = np.minimum(2 * np.minimum(*nears) + np.minimum(*fars) // 2, 256)
-    trust = np.clip(apart, 0, 255) * closeness // 256
+    trust = np.clip(apart, 0, 255) * np.minimum(np.minimum(*nears) // 8, 256) // 256
     return np.dstack([axis, start, gap - slack + 1, FIRMEST_HOLD // (8 * trust + 1)])
 
 

@@ -16,6 +16,8 @@ from fernc.model.matte import (
     FAR_STRIDE,
     FIRMEST_HOLD,
     GUIDE_STRIDE,
+    LEAN_DIVISOR,
+    LEAST_LEAN,
     LEAST_SPREAD,
     NEAR_STRIDE,
     PULLS,
@@ -110,7 +112,7 @@ def _lean(decided: Value, chosen: Value, least: int) -> Value:
     sure = (255 * sure // max(255 - least, 1) if least else sure).named("sure")
     squared = (sure * sure // 256).named("sure")
     sign = 1 - 2 * ir.positive(abs(label + 1 - chosen))
-    return (sign * (1 + squared * squared // 512)).named("lean")
+    return (sign * (LEAST_LEAN + squared * squared // LEAN_DIVISOR)).named("lean")
 
 
 def _sampled(image: Field, result: Field, grid: Grid) -> tuple[Value, Value]:
@@ -204,10 +206,8 @@ def _guide(
         weight = sums.pick(3).named(f"{name}_weight")
         return ir.within(sums.pick(0, 1, 2) // ir.maximum(weight, 1), BYTE).named(name), weight
 
-    (inner, inner_weight), (outer, outer_weight) = (
-        colour(inside, "inside"),
-        colour(outside, "outside"),
-    )
+    inner, inner_weight = colour(inside, "inside")
+    outer, outer_weight = colour(outside, "outside")
     far = ir.join(inner_weight, outer_weight).named("far")
     means = ir.within(interpolated(spreads, (0, 1), FAR_STRIDE) // ir.maximum(far, 1), BYTE)
     spread = (means + LEAST_SPREAD).named("spread").lanes()
@@ -216,12 +216,11 @@ def _guide(
     both = (spread[0] + spread[1]).named("both")
     slack = ir.minimum(3 * both // 2, gap - gap // 6).named("slack", "The ramp leaves this out.")
     width = ir.within(gap - slack + 1, Range(1, 255)).named("width")
-    start = ir.within(ir.dot(axis, outer) + 128 * (slack * spread[1] // both), _ALONG).named(
-        "start"
-    )
+    start = ir.dot(axis, outer) + 128 * (slack * spread[1] // both)
+    start = ir.within(start, _ALONG).named("start")
     apart = APART_GAIN * gap // (6 * ir.minimum(*spread) + both) - APART_START
     apart = ir.clamp(apart, 0, 255).named("apart")
     nearest = ir.minimum(*interpolated(near, (2, 3), NEAR_STRIDE).lanes())
-    closeness = ir.minimum(2 * nearest + ir.minimum(*far.lanes()) // 2, 256).named("closeness")
+    closeness = ir.minimum(nearest // 8, 256).named("closeness")
     hold = ir.constant(FIRMEST_HOLD) // (8 * (apart * closeness // 256) + 1)
     return ir.join(axis, width), ir.join(start, hold.named("hold"))
