@@ -11,6 +11,7 @@ from fernc.photos.images import as_photo
 from fernc.portable.playback import smoothing_weight
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import MATTE, SMOOTHING, Kind
+from fernc_runtime.parameters import Parameters
 from fernc_runtime.tiles import play_whole
 
 
@@ -42,7 +43,7 @@ class Segmenter(OpenedBundle):
         if self._weight:
             with ExitStack() as on_failure, located(self.player.bundle.folder):
                 on_failure.callback(self.close)
-                self.player.set(SMOOTHING, self._weight)
+                self._set(SMOOTHING, self._weight)
                 on_failure.pop_all()
 
     def __call__(
@@ -63,8 +64,13 @@ class Segmenter(OpenedBundle):
         with located(self.player.bundle.folder):
             value = 0 if given is None else 1 + _class_index(self.classes, given)
             if value != self._matte:
-                self.player.set(MATTE, value)
+                self._set(MATTE, value)
         self._matte = value
+
+    def _set(self, parameter: str, value: int) -> None:
+        """An earlier bundle that lacks it is refused in the same words on every back end."""
+        Parameters(self.player.bundle.manifest.parameters).set(parameter, value)
+        self.player.set(parameter, value)
 
 
 def _class_index(classes: list[str], given: str | int) -> int:
