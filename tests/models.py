@@ -87,7 +87,7 @@ def bundle_of(folder, integer_model, profile, targets=()):
     return Bundle.open(folder)
 
 
-def random_stages(seed=0, classes=2, strides=(8, 8, 16, 4), ferns=3, depth=3):
+def random_stages(seed=0, classes=2, strides=(8, 8, 16, 4), ferns=3, depth=3, **options):
     """Boosted stages whose planes come from any source that each may read."""
     random = np.random.default_rng(seed)
     channels, stages = score_channels(classes), []
@@ -95,6 +95,7 @@ def random_stages(seed=0, classes=2, strides=(8, 8, 16, 4), ferns=3, depth=3):
         sources = feature_sources()
         if number and (stride != strides[number - 1] or random.random() < 0.3):
             sources |= {scores_of(number - 1, each): channels for each in STRIDES}
+            sources |= {(f"snapped{number - 1}", each): channels for each in STRIDES}
         names = list(sources)
         planes = [
             Plane(
@@ -113,7 +114,7 @@ def random_stages(seed=0, classes=2, strides=(8, 8, 16, 4), ferns=3, depth=3):
         tables = random.integers(-127, 128, (ferns, 2**depth, channels))
         stages.append(Stage(stride, planes, tests, tables, random.integers(-50, 50, channels)))
     return BoostedModel(
-        name="random", classes=[f"class {i}" for i in range(classes)], stages=stages
+        name="random", classes=[f"class {i}" for i in range(classes)], stages=stages, **options
     )
 
 
@@ -159,6 +160,9 @@ SMALL_MODELS = {
         **random_fields(ferns=12, shifts=4, binary=True) | {"weights": np.arange(12) % 3 + 1}
     ),
     "boosted": lambda: random_stages(classes=5),
+    "working size": lambda: random_stages(
+        seed=1, strides=(8, 2), working_size=64, calibration=(128, 150, 40)
+    ),
     "shortlist": lambda: random_keypoints(tests=72),
     "likelihoods": lambda: random_keypoints(dense=True),
     "binary": lambda: random_descriptor(),

@@ -41,6 +41,14 @@ def train(
     quality: Annotated[
         str | None, typer.Option(help="fast, normal or best: trades speed for accuracy.")
     ] = None,
+    working_size: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PIXELS",
+            help="The longer side that photos and frames are brought to, 480 at most by default. "
+            "For scans and tiles, whose pixels keep their scale, give native.",
+        ),
+    ] = None,
     ferns: Ferns = None,
     bits: Bits = None,
     seed: Seed = 0,
@@ -62,10 +70,8 @@ def train(
 
     with _training(output, Kind.TEXTURE, reads=[classes] if classes else []) as listener:
         if resume:
-            if any(
-                o is not None
-                for o in (classes, name, method, quality, ferns, bits, shifts, rho, replace)
-            ):
+            settings = method, quality, working_size, ferns, bits, shifts, rho, replace
+            if any(option is not None for option in (classes, name, *settings)):
                 raise FerncError("--resume keeps the model's own settings, and takes only --seed")
             trained = fernc.update_texture(resume, folder, seed=seed, progress=listener)
         else:
@@ -75,6 +81,7 @@ def train(
                 name=output.stem if name is None else name,
                 method=method or "boosted",
                 quality=quality,
+                working_size=working_size,
                 ferns=ferns,
                 bits=bits,
                 seed=seed,
@@ -86,9 +93,11 @@ def train(
         fernc.save_model(trained.model, output)
     say(f"read the labels as {trained.reading}; they cover {trained.labelled:.1%} of the pixels")
     say(f"classes: {', '.join(trained.model.classes)}")
+    if size := getattr(trained.model, "working_size", None):
+        say(f"it looks at any frame with its longer side brought to {size} pixels")
     if trained.estimate:
-        say(f"estimate, on pixels held out of a trial run: {summary(trained.estimate)}")
-        say("other scenes will score lower; `fernc eval` measures them")
+        say(f"estimate for new photos, from held-out labels: {summary(trained.estimate)}")
+        say("scenes unlike yours will score lower; `fernc eval` measures them")
     else:
         say("there are too few labelled pixels to hold any out for an estimate")
 

@@ -107,7 +107,7 @@ def colour(source: Pixels) -> Pixels:
                 found[1, image, y, x] = _byte(128 + _floor(384 * (r - g), r + g + 64))
                 yellow = _floor(256 * (r + g - 2 * b), r + g + 2 * b + 128)
                 found[2, image, y, x] = _byte(128 + yellow)
-                found[3, image, y, x] = _share(32 * spread[x], ((r + 2 * g + b) >> 3) + 16)
+                found[3, image, y, x] = share(32 * spread[x], ((r + 2 * g + b) >> 3) + 16)
     return found
 
 
@@ -130,7 +130,7 @@ def _gradients(luma: Pixels, side: int, start: int, stop: int, found: Pixels) ->
     for image in range(images):
         for y in range(start, stop):
             for row in range(side + 2):
-                _padded(luma[image, min(max(4 * y + first + row - 1, 0), height - 1)], rows[row])
+                pad_row(luma[image, min(max(4 * y + first + row - 1, 0), height - 1)], rows[row])
             terms[:] = 0
             for row in range(side):
                 _add_gradient_terms(rows[row], rows[row + 1], rows[row + 2], terms)
@@ -141,10 +141,10 @@ def _gradients(luma: Pixels, side: int, start: int, stop: int, found: Pixels) ->
                     sums[kind, x] = inner + rim * outer
             for x in range(columns):
                 edges = sums[0, x] + sums[1, x]
-                found[0, image, y, x] = _share(edges, _floor(sums[5, x] + 8 * side * side, 5))
-                found[1, image, y, x] = _share(sums[0, x] + 2, sums[1, x] + 2)
-                found[2, image, y, x] = _share(sums[2, x] + 2, sums[3, x] + 2)
-                found[3, image, y, x] = _share(sums[4, x] + 2, 2 * edges + 2)
+                found[0, image, y, x] = share(edges, _floor(sums[5, x] + 8 * side * side, 5))
+                found[1, image, y, x] = share(sums[0, x] + 2, sums[1, x] + 2)
+                found[2, image, y, x] = share(sums[2, x] + 2, sums[3, x] + 2)
+                found[3, image, y, x] = share(sums[4, x] + 2, 2 * edges + 2)
 
 
 @kernel
@@ -193,7 +193,7 @@ def widened(planes: Pixels, factor: int, width: int) -> NDArray[np.uint16]:
     padded, mixed = np.empty(cells + 2, np.uint16), np.empty(cells, np.uint16)
     for index in range(count):
         for y in range(height):
-            _padded(planes[index, y], padded)
+            pad_row(planes[index, y], padded)
             # Pixels a whole cell apart have the same weights.
             for first in range(min(factor, width)):
                 cell, weight = divmod(2 * first + 1 + factor, 2 * factor)
@@ -233,7 +233,7 @@ def _block_sums(plane: Pixels, y: int, sums: np.ndarray) -> None:
 
 
 @kernel
-def _padded(row: Pixels, padded: np.ndarray) -> None:
+def pad_row(row: Pixels, padded: np.ndarray) -> None:
     for x in range(len(row)):
         padded[x + 1] = row[x]
     padded[0], padded[len(row) + 1 :] = row[0], row[-1]
@@ -263,7 +263,7 @@ def _floor(value: int, divisor: int) -> int:
 
 
 @kernel
-def _share(part: int, rest: int) -> int:
+def share(part: int, rest: int) -> int:
     limited = min(part, SHARE_LIMIT)
     return _floor(255 * limited, limited + rest + 1)
 

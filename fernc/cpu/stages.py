@@ -11,9 +11,21 @@ from numpy.typing import NDArray
 
 from fernc.cpu import planes
 from fernc.cpu.kernels import in_bands, kernel
+from fernc.cpu.shapes import shapes
+from fernc.cpu.snapping import snapped
 from fernc.model.boosted import EVEN_SCORE, NO_PLANE, Stage
 from fernc.model.checks import Integers
-from fernc.model.planes import COLOUR, FINEST, GRADIENTS, IMAGE, Plane, Source, scores_of
+from fernc.model.planes import (
+    COLOUR,
+    FINEST,
+    GRADIENTS,
+    IMAGE,
+    SHAPES,
+    Plane,
+    Source,
+    guide_at,
+    scores_of,
+)
 from fernc_runtime.bundle import Pixels
 
 # Cells are worked through in strips that stay in the cache.
@@ -136,6 +148,11 @@ class Batch:
         self._strides += [run.stride] * len(run.stages)
         self._sources[scores_of(len(self._strides) - 1, run.stride)] = scores.reshape(start.shape)
 
+    def forget_earlier_scores(self) -> None:
+        """Frees them, where the next stages read only the last one's."""
+        last = None, len(self._strides) - 1
+        self._sources = {each: cells for each, cells in self._sources.items() if each.stage in last}
+
     def _compute(self, source: Source) -> Pixels:
         name, stride = source
         own = FINEST.get(name, 1) if source.stage is None else self._strides[source.stage]
@@ -143,12 +160,16 @@ class Batch:
             return (
                 planes.split(self._images) if stride == 1 else planes.halve(self[Source(IMAGE, 2)])
             )
+        if source.is_snapped:
+            return snapped(self[source.unsnapped], self[guide_at(stride)])
         if stride > own:
             return planes.coarsen(self[Source(name, stride // 2)])
         if stride < own:
             return planes.refine(self[Source(name, own)], own // stride, *self.cells(stride)[1:])
         if name == COLOUR:
             return planes.colour(self[Source(IMAGE, 2)])
+        if name in SHAPES:
+            return shapes(self[Source(IMAGE, SHAPES[name])])
         luma_stride, side = GRADIENTS[name]
         luma = self._luma if luma_stride == 1 else self[Source(IMAGE, luma_stride)][3]
         return planes.gradients(luma, side)
@@ -175,51 +196,51 @@ def _read_cells(source: Pixels, own: int, stride: int, reads: np.ndarray, values
     for image in range(images):
         held = -1
         for index, channel, dx, dy in reads:
-            plane, target = source[channel, image], values[index, image]
+            plane, into = source[channel, image], values[index, image]
             if step == 0:
-                _resample(plane, own, stride, dx, dy, target)
+                _resample(plane, own, stride, dx, dy, into)
                 continue
             if step > 1 and channel != held:
                 _resample(plane, own, stride, 0, 0, resampled)
                 held = channel
-            _shift(plane if step == 1 else resampled, step * dx, step * dy, target)
+            _shift(plane if step == 1 else resampled, step * dx, step * dy, into)
 
 
 @kernel
-def _resample(plane: Pixels, own: int, stride: int, dx: int, dy: int, target: Pixels) -> None:
-    height, width = target.shape
+def _resample(plane: Pixels, own: int, stride: int, dx: int, dy: int, into: Pixels) -> None:
+    height, width = into.shape
     columns = _under(width, stride, own, dx, plane.shape[1])
-    rows, flat = _under(height, stride, own, dy, plane.shape[0]), target.reshape(-1)
+    rows, flat = _under(height, stride, own, dy, plane.shape[0]), into.reshape(-1)
     for y in range(height):
         if y and rows[y] == rows[y - 1]:
             _copy(flat, (y - 1) * width, flat, y * width, width)
         else:
             for x in range(width):
-                target[y, x] = plane[rows[y], columns[x]]
+                into[y, x] = plane[rows[y], columns[x]]
 
 
 @kernel
-def _shift(plane: Pixels, dx: int, dy: int, target: Pixels) -> None:
+def _shift(plane: Pixels, dx: int, dy: int, into: Pixels) -> None:
     """One long copy is right but for the edges, which are then repeated."""
-    height, width = target.shape
+    height, width = into.shape
     dx, dy = min(max(dx, 1 - width), width - 1), min(max(dy, 1 - height), height - 1)
     top, bottom = max(-dy, 0), min(height - dy, height)
     left, right = max(-dx, 0), min(width - dx, width)
-    flat, first, stop = target.reshape(-1), top * width + left, (bottom - 1) * width + right
+    flat, first, stop = into.reshape(-1), top * width + left, (bottom - 1) * width + right
     _copy(plane.reshape(-1), first + dy * width + dx, flat, first, stop - first)
     edge = uint32(left if dx < 0 else right - 1)
     for x in range(left) if dx < 0 else range(right, width):
         for y in range(top, bottom):
-            target[uint32(y), uint32(x)] = target[uint32(y), edge]
+            into[uint32(y), uint32(x)] = into[uint32(y), edge]
     nearest = top if dy < 0 else bottom - 1
     for y in range(top) if dy < 0 else range(bottom, height):
         _copy(flat, nearest * width, flat, y * width, width)
 
 
 @kernel
-def _copy(source: Pixels, start: int, target: Pixels, place: int, count: int) -> None:
+def _copy(source: Pixels, start: int, into: Pixels, place: int, count: int) -> None:
     for i in range(count):
-        target[uint64(place) + uint64(i)] = source[uint64(start) + uint64(i)]
+        into[uint64(place) + uint64(i)] = source[uint64(start) + uint64(i)]
 
 
 @kernel
@@ -228,11 +249,11 @@ def _read_listed(
 ) -> None:
     extent = cells.max() + 1 if len(cells) else 0
     for read in range(len(reads)):
-        plane, target = source[reads[read, 1]], values[reads[read, 0]]
+        plane, into = source[reads[read, 1]], values[reads[read, 0]]
         columns = _under(extent, stride, own, reads[read, 2], source.shape[3])
         rows = _under(extent, stride, own, reads[read, 3], source.shape[2])
         for i in range(len(cells)):
-            target[i] = plane[cells[i, 0], rows[cells[i, 1]], columns[cells[i, 2]]]
+            into[i] = plane[cells[i, 0], rows[cells[i, 1]], columns[cells[i, 2]]]
 
 
 @kernel

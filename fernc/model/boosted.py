@@ -14,7 +14,6 @@ A model with a `working_size` looks at the frame at that size, as that module de
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -42,8 +41,6 @@ MAX_STAGES = 256
 STAGE_TEXTURES = 6
 STAGE_FERNS = 32
 MAX_STAGE_STRIDE = 32
-# The lead at which confidence stops rising, with a calibration and without.
-CALIBRATED_LOGITS = 8
 _CERTAIN_LOGIT = 4
 _MOST_VALUES = MAX_FERNS * 2**MAX_TESTS * MAX_CLASSES + TABLE_SLACK
 
@@ -83,9 +80,8 @@ class IntegerBoostedModel(msgspec.Struct, frozen=True, tag="boosted", eq=False, 
 
     @property
     def decision(self) -> Decision:
-        logits = CALIBRATED_LOGITS if self.calibration else _CERTAIN_LOGIT
-        linear = Decision.certain_at(logits * SCORES_PER_LOGIT * self.pixel_weight)
-        return replace(linear, calibration=self.calibration)
+        linear = Decision.certain_at(_CERTAIN_LOGIT * SCORES_PER_LOGIT * self.pixel_weight)
+        return msgspec.structs.replace(linear, calibration=self.calibration)
 
     @property
     def lone_rival(self) -> int:

@@ -27,9 +27,9 @@ the label is the last frame's, the sign is +, and elsewhere it is -. A first fra
 
 import colorsys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -49,8 +49,7 @@ class Calibration(NamedTuple):
     half: int
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(msgspec.Struct, frozen=True, omit_defaults=True):
     gain: int
     divisor: int
     calibration: Calibration | None = None

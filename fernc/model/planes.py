@@ -21,12 +21,27 @@ fine, medium, coarse
          1  share(h + 2, v + 2)              upright against level edges
          2  share(p + 2, q + 2)              the falling diagonal against the rising one
          3  share(l + 2, 2 (h + v) + 2)      fineness
+spots, blobs
+         At strides 8 and 16, from the image at strides 2 and 4. The luma of each 4x4 block and the
+         ring round it, 36 cells, has a least `low`, a most `high` and a sum t. With h and v the
+         luma's horizontal and vertical differences across a sample, sums over the block give
+         e = |h| + |v|, a = |h| - |v|, b = |h + v| - |h - v|, and c, which is e for R - B:
+         0  share((36 high - t) // 4 + 16, (t - 36 low) // 4 + 16)    light specks against dark
+         1  share(8 (high - low), e + 32)                             one edge against many
+         2  share(2 |a| + 3 |b| // 2, e + 64)                         how far edges run one way
+         3  share(c, e // 2 + 48)                                     colour's edges against luma's
 scoresN  What stage N wrote, at its own stride.
+snappedN At any stride, the mean of scoresN over the nine cells that lie -3, 0 and 3 cells away both
+         ways, weighted so that like colours count: sum(weight * score) // sum(weight). With d the
+         sum of the absolute differences from this cell in the first three channels of the image
+         (at strides 1 and 2) or of colour, a weight is 25500 // (100 + d^2).
 
-Any source but the image is also there at coarser strides: each doubling weighs cells 2i-1 to 2i+2
-by [1 3 3 1] both ways, as (sum + 32) // 64. Scores are also there at strides f times as fine,
-interpolated bilinearly between cell centres. Both ways, with c, w = divmod(2i + 1 - f, 2f), cell i
-weighs cell c by 2f - w and cell c + 1 by w. That is rounded once, as (sum + 2f^2) // 4f^2.
+Any source but the image and snappedN is also there at coarser strides: each doubling weighs cells
+2i-1 to 2i+2 by [1 3 3 1] both ways, as (sum + 32) // 64.
+
+Scores are also there at strides f times as fine, interpolated bilinearly between cell centres. Both
+ways, with c, w = divmod(2i + 1 - f, 2f), cell i weighs cell c by 2f - w and cell c + 1 by w. That
+is rounded once, as (sum + 2f^2) // 4f^2.
 
 At a stage's stride s, cell i reads a plane of stride t at cell (s i + s // 2) // t plus its offset.
 """
@@ -41,7 +56,17 @@ COLOUR = "colour"
 SHARE_LIMIT = 4096
 # Each gradient source: the stride of the luma that it reads, and the side of its central samples.
 GRADIENTS = {"fine": (1, 2), "medium": (2, 4), "coarse": (4, 4)}
-FINEST = {COLOUR: 4} | {name: 4 * stride for name, (stride, _) in GRADIENTS.items()}
+# The stride of the image that each of these reads.
+SHAPES = {"spots": 2, "blobs": 4}
+FINEST = (
+    {COLOUR: 4}
+    | {name: 4 * stride for name, (stride, _) in GRADIENTS.items()}
+    | {name: 4 * stride for name, stride in SHAPES.items()}
+)
+SNAPPED = "snapped"
+SNAP_REACH = 3
+SNAP_WEIGHT = 255
+SNAP_SOFTNESS = 100
 
 
 class Source(NamedTuple):
@@ -52,6 +77,14 @@ class Source(NamedTuple):
     def stage(self) -> int | None:
         """The stage whose scores these are, if they are scores."""
         return _stage_named(self.name)
+
+    @property
+    def is_snapped(self) -> bool:
+        return self.name.startswith(SNAPPED)
+
+    @property
+    def unsnapped(self) -> "Source":
+        return Source(self.name.replace(SNAPPED, "scores"), self.stride)
 
 
 class Plane(NamedTuple):
@@ -76,6 +109,11 @@ def scores_of(stage: int, stride: int) -> Source:
     return Source(f"scores{stage}", stride)
 
 
+def guide_at(stride: int) -> Source:
+    """The colours that snapped scores follow."""
+    return Source(IMAGE if stride <= 2 else COLOUR, stride)
+
+
 def feature_sources() -> dict[Source, int]:
     """Every source that comes from the image alone, with its number of channels."""
     sources = {Source(IMAGE, 1): 3, Source(IMAGE, 2): 4, Source(IMAGE, 4): 4}
@@ -86,5 +124,5 @@ def feature_sources() -> dict[Source, int]:
 
 @lru_cache
 def _stage_named(name: str) -> int | None:
-    found = re.fullmatch(r"scores(0|[1-9][0-9]{0,3})", name)
+    found = re.fullmatch(r"(?:scores|snapped)(0|[1-9][0-9]{0,3})", name)
     return int(found[1]) if found else None

@@ -27,7 +27,15 @@ PHOTO_SUFFIXES = {
 _PALE = 220
 MASK_SUFFIX = ".mask.png"
 _MASK_ENDINGS = (".mask", "_mask")
-_OWN_PICTURES = (".labels.png", ".overlay.png", ".overlay.mp4", ".errors.png", ".scores.png")
+_OWN_PICTURES = (
+    ".labels.png",
+    ".overlay.png",
+    ".overlay.mp4",
+    ".errors.png",
+    ".scores.png",
+    ".matte.png",
+    ".matte.mp4",
+)
 
 register_heif_opener(thumbnails=False)
 register_packed_tiffs()

@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from fernc.model.planes import COLOUR, FINEST, GRADIENTS, IMAGE, SHARE_LIMIT, Source
+from fernc.model.planes import (
+    COLOUR,
+    FINEST,
+    GRADIENTS,
+    IMAGE,
+    SHAPES,
+    SHARE_LIMIT,
+    SNAP_REACH,
+    SNAP_SOFTNESS,
+    SNAP_WEIGHT,
+    Source,
+    guide_at,
+)
 from fernc.reference.grids import Numbers, at, cells, halved, luma, mixed, two_by_two
 
 
@@ -26,6 +38,8 @@ class Sources(dict[Source, Numbers]):
             return np.dstack([(sums + 2) // 4, (sums @ (1, 2, 1) + 8) // 16])
         if (name, stride) == (IMAGE, 4):
             return halved(self[Source(IMAGE, 2)])
+        if (source := Source(name, stride)).is_snapped:
+            return snapped(self[source.unsnapped], self[guide_at(stride)][..., :3])
         own = self._own_strides[name]
         if stride > own:
             return coarsened(self[Source(name, stride // 2)])
@@ -35,6 +49,8 @@ class Sources(dict[Source, Numbers]):
             return (total + 2 * factor**2) // (2 * factor) ** 2
         if name == COLOUR:
             return colour(self[Source(IMAGE, 2)])
+        if name in SHAPES:
+            return shapes(self[Source(IMAGE, SHAPES[name])])
         luma_stride, side = GRADIENTS[name]
         image = self[Source(IMAGE, luma_stride)]
         return gradients(luma(image) if luma_stride == 1 else image[..., 3], side)
@@ -74,6 +90,43 @@ def gradients(grey: Numbers, side: int) -> Numbers:
         share(laplacian.sum(axis=0) + 2, 2 * (h + v) + 2),
     ]
     return np.dstack(planes)
+
+
+def shapes(image: Numbers) -> Numbers:
+    x, y = cells(image, 4)
+    grey, tint = image[..., 3], image[..., 0] - image[..., 2]
+
+    def window(plane: Numbers, steps: range, dx: int = 0, dy: int = 0) -> Numbers:
+        return np.stack([at(plane, 4 * x + i + dx, 4 * y + j + dy) for j in steps for i in steps])
+
+    def differences(plane: Numbers) -> list[Numbers]:
+        return [
+            window(plane, range(4), dx, dy) - window(plane, range(4), -dx, -dy)
+            for dx, dy in ((1, 0), (0, 1))
+        ]
+
+    around, (h, v) = window(grey, range(-1, 5)), differences(grey)
+    low, high, t = around.min(axis=0), around.max(axis=0), around.sum(axis=0)
+    e, a, b = np.sum([abs(h) + abs(v), abs(h) - abs(v), abs(h + v) - abs(h - v)], axis=1)
+    c = np.abs(differences(tint)).sum(axis=(0, 1))
+    planes = [
+        share((36 * high - t) // 4 + 16, (t - 36 * low) // 4 + 16),
+        share(8 * (high - low), e + 32),
+        share(2 * abs(a) + 3 * abs(b) // 2, e + 64),
+        share(c, e // 2 + 48),
+    ]
+    return np.dstack(planes)
+
+
+def snapped(scores: Numbers, guide: Numbers) -> Numbers:
+    x, y = cells(scores)
+    steps = -SNAP_REACH, 0, SNAP_REACH
+    colours, near = (
+        np.stack([at(grid, x + i, y + j) for j in steps for i in steps]) for grid in (guide, scores)
+    )
+    d = abs(colours - guide).sum(axis=-1, keepdims=True)
+    weights = SNAP_WEIGHT * SNAP_SOFTNESS // (SNAP_SOFTNESS + d**2)
+    return np.asarray((weights * near).sum(axis=0) // weights.sum(axis=0))
 
 
 def coarsened(grid: Numbers) -> Numbers:

@@ -9,6 +9,7 @@ import numpy as np
 
 from fernc.base.errors import FerncError
 from fernc.cpu import models
+from fernc.model.decision import least_confidence
 from fernc.model.limits import MAX_CLASSES
 from fernc.studio.labels import Labels
 from fernc.studio.photos import shown_name, version_of
@@ -96,9 +97,11 @@ class TextureTrainer(Trainer):
 
 
 def predict(learned: Learned, photo: Path) -> tuple[Pixels, Pixels]:
-    """The labels and the confidence."""
-    result = models.evaluate(models.quantise(learned.model)[0], frame_of(photo))
-    return np.array(learned.labels, np.uint8)[result[..., 0]], result[..., 1]
+    """The labels and the confidence, from 0 for a tie to 255."""
+    model = models.quantise(learned.model)[0]
+    result = models.evaluate(model, frame_of(photo))
+    stretched = np.interp(np.arange(256), (least_confidence(model), 255), (0, 255)).astype(np.uint8)
+    return np.array(learned.labels, np.uint8)[result[..., 0]], stretched[result[..., 1]]
 
 
 @lru_cache(512)

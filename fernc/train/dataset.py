@@ -52,6 +52,7 @@ class Dataset:
     reading: str
     examples: list[Example]
     classes: list[str] | None
+    are_crops: bool = False
 
 
 def open_dataset(
@@ -181,7 +182,7 @@ def _with_crops(folder: Path, layout: Layout, names: list[str] | None) -> Datase
         if (label := index_of(name, classes)) is None:
             raise FerncError(f"{path.parent}: is not named after one of the classes")
         examples.append(Example(str(path), f"{name}-{path.stem}", partial(read, path, label)))
-    return Dataset(str(folder), "a folder of crops for each class", examples, classes)
+    return Dataset(str(folder), "a folder of crops for each class", examples, classes, True)
 
 
 def _examples(sources: dict[Path, Source], fitter: Fitter) -> list[Example]:

@@ -5,11 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fernc.cpu.kernels import in_parallel
-from fernc.cpu.models import evaluate
-from fernc.model.kinds import IntegerModel
 from fernc.train.labels.classes import UNLABELLED
-from fernc.train.pieces import Piece
 from fernc_runtime.bundle import Pixels
 
 
@@ -39,13 +35,6 @@ def confusion(truth: Pixels, guess: np.ndarray, classes: int) -> np.ndarray:
     labelled = truth != UNLABELLED
     cells = truth[labelled].astype(np.uint16) * classes + guess[labelled]
     return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
-
-
-def confusion_on(model: IntegerModel, pieces: Sequence[Piece], classes: int) -> np.ndarray:
-    def count(piece: Piece) -> np.ndarray:
-        return confusion(piece.mask, evaluate(model, piece.photo)[..., 0], classes)
-
-    return sum(in_parallel(count, pieces), np.zeros((classes, classes), np.int64))
 
 
 def mean_iou(matrix: np.ndarray) -> float:

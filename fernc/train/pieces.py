@@ -1,4 +1,4 @@
-"""Keeps a bounded part of the photos in memory, however many and however large they are."""
+"""Brings photos to the working size, and keeps a bounded part of them in memory."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,20 +12,20 @@ from fernc.base.progress import Progress
 from fernc.cpu.kernels import in_parallel
 from fernc.model.limits import MAX_CLASSES
 from fernc.train.dataset import Dataset, check_labels
-from fernc.train.labels.classes import UNLABELLED
+from fernc.train.sizes import at_working_size
 from fernc_runtime.bundle import Pixels
 
 _PIXEL_BUDGET = 60_000_000
 _TILE = 512
 _CENTRES = 2048
 _NAMED_CLASSES = 3
-# A photo much larger than a camera frame is also learned at a frame's size, where it will be used.
+# A model that cannot have a working size also learns a large photo at the size of a camera's frame.
 LARGE_SIDE = 1600
 FRAME_SIDE = 720
 
 
 class Place(NamedTuple):
-    """Where a piece lies in its photo, counted in pixels of that photo at a frame's size."""
+    """Where a piece lies in its photo, counted in pixels of the smaller size if it has two."""
 
     photo: int
     left: float = 0
@@ -55,6 +55,7 @@ class Photos:
     counts: np.ndarray
     pixels: int
     reading: str
+    working_size: int | None
 
 
 def class_counts(mask: Pixels) -> np.ndarray:
@@ -63,7 +64,13 @@ def class_counts(mask: Pixels) -> np.ndarray:
 
 
 def load_photos(
-    dataset: Dataset, random: np.random.Generator, progress: Progress, *, is_update: bool = False
+    dataset: Dataset,
+    random: np.random.Generator,
+    progress: Progress,
+    *,
+    working_size: int | None = None,
+    keeps_scale: bool = False,
+    is_update: bool = False,
 ) -> Photos:
     limit = len(dataset.classes) if dataset.classes else MAX_CLASSES
     allowance = _PIXEL_BUDGET // len(dataset.examples)
@@ -72,12 +79,12 @@ def load_photos(
         example = dataset.examples[number]
         photo, mask = example.read()
         check_labels(example, mask, limit)
-        counts = class_counts(mask)
-        return (
-            counts,
-            mask.size,
-            _cut(Piece(photo, mask, 1, Place(number)), allowance, own) if counts.any() else [],
-        )
+        if working_size:
+            photo, mask = at_working_size(photo, mask, working_size)
+        counts, whole = class_counts(mask), Piece(photo, mask, 1, Place(number))
+        is_large = not (working_size or keeps_scale) and max(mask.shape) > LARGE_SIDE
+        cut = _at_two_sizes if is_large else _tiles
+        return counts, mask.size, cut(whole, allowance, own) if counts.any() else []
 
     loading = in_parallel(load, range(len(dataset.examples)), random.spawn(len(dataset.examples)))
     loaded = list(progress.over(loading, len(dataset.examples), "reading photos"))
@@ -91,7 +98,7 @@ def load_photos(
         reading += _unused_classes(dataset.place, classes, counts)
     pieces = [piece for _, _, some in loaded for piece in some if len(piece.centres)]
     pixels = sum(size for _, size, _ in loaded)
-    return Photos(classes, pieces, counts[: len(classes)], pixels, reading)
+    return Photos(classes, pieces, counts[: len(classes)], pixels, reading, working_size)
 
 
 def _unused_classes(place: str, classes: Sequence[str], counts: np.ndarray) -> str:
@@ -108,14 +115,9 @@ def _unused_classes(place: str, classes: Sequence[str], counts: np.ndarray) -> s
     return f", with no pixel of {' or '.join(classes[i] for i in unused)}" if unused else ""
 
 
-def _cut(whole: Piece, allowance: int, random: np.random.Generator) -> list[Piece]:
-    height, width = whole.mask.shape
-    if max(height, width) <= LARGE_SIDE:
-        return _tiles(whole, allowance, random)
-    scale = FRAME_SIDE / max(height, width)
-    size = [max(1, round(side * scale)) for side in (width, height)]
-    photo = cv2.resize(whole.photo, size, interpolation=cv2.INTER_AREA).astype(np.uint8)
-    mask = cv2.resize(whole.mask, size, interpolation=cv2.INTER_NEAREST_EXACT).astype(np.uint8)
+def _at_two_sizes(whole: Piece, allowance: int, random: np.random.Generator) -> list[Piece]:
+    photo, mask = at_working_size(whole.photo, whole.mask, FRAME_SIDE)
+    scale = FRAME_SIDE / max(whole.mask.shape)
     both = (
         Piece(photo, mask, 0.5, whole.place),
         replace(whole, weight=0.5, place=whole.place._replace(scale=scale)),
@@ -152,33 +154,3 @@ def _labelled_pixels(mask: Pixels, count: int, random: np.random.Generator) -> n
         if quota
     ]
     return np.stack(np.divmod(np.concatenate(chosen), mask.shape[1])[::-1], axis=1)
-
-
-def hold_out(
-    pieces: Sequence[Piece], random: np.random.Generator
-) -> tuple[list[Piece], list[Piece]]:
-    """Splits the labels, holding out one block in four of each photo, in all of its pieces.
-
-    Blocks are as large as still leaves every class on both sides, which sparse scribbles may not.
-    """
-    for side in (64, 16, 4, 1):
-        kept, held = [], []
-        for piece in pieces:
-            number, left, top, scale = piece.place
-            rows, columns = (
-                ((start + (np.arange(length) + 0.5) * scale) // side).astype(np.int32)
-                for start, length in zip((top, left), piece.mask.shape, strict=True)
-            )
-            out = columns % 4 == (2 * rows[:, None] + number) % 4
-            kept.append(np.where(out, np.uint8(UNLABELLED), piece.mask))
-            held.append(np.where(out, piece.mask, np.uint8(UNLABELLED)))
-        kept_counts, held_counts = (sum(map(class_counts, masks)) for masks in (kept, held))
-        if np.all(np.minimum(kept_counts, held_counts) * 20 >= kept_counts + held_counts):
-            break
-
-    def relabelled(masks: list[Pixels]) -> list[Piece]:
-        pairs = zip(pieces, masks, strict=True)
-        made = (piece.labelled(mask, random) for piece, mask in pairs)
-        return [piece for piece in made if len(piece.centres)]
-
-    return relabelled(kept) or list(pieces), relabelled(held)

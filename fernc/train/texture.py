@@ -22,10 +22,12 @@ from fernc.train.boosted.method import METHOD as BOOSTED
 from fernc.train.boosted.method import sketch_boosted, train_boosted, update_boosted
 from fernc.train.boosted.plans import quality_named
 from fernc.train.dataset import Labelled, open_dataset
-from fernc.train.metrics import Scores, confusion_on
+from fernc.train.metrics import Scores
 from fernc.train.paper.method import METHODS as PAPER_METHODS
 from fernc.train.paper.method import Settings, train_paper, update_paper
-from fernc.train.pieces import Photos, Piece, hold_out, load_photos
+from fernc.train.pieces import Photos, Piece, load_photos
+from fernc.train.sizes import checked_working_size, usual_working_size
+from fernc.train.trials import hold_out, outcome_of
 
 METHODS = [BOOSTED, *PAPER_METHODS]
 _RANGES = {
@@ -40,7 +42,7 @@ _RANGES = {
 
 @dataclass(frozen=True)
 class Trained:
-    """`estimate` comes from a trial run, on labelled pixels that were held out of that run.
+    """`estimate` comes from trial runs, scored on held-out labels as other cameras would see them.
 
     It is None if there were too few labels to hold any out.
     """
@@ -62,6 +64,7 @@ def train_texture(
     bits: int | None = None,
     seed: int = 0,
     quality: str | None = None,
+    working_size: int | str | None = None,
     shifts: int | None = None,
     rho: float | None = None,
     replace: int | None = None,
@@ -69,7 +72,8 @@ def train_texture(
 ) -> Trained:
     """Trains on a folder, or on pairs of an RGB array and a mask (255 for unlabelled).
 
-    `quality` is for the boosted method; `shifts`, `rho` and `replace` are for the paper's.
+    `quality` and `working_size` (in pixels, or "native") are for the boosted method. `shifts`,
+    `rho` and `replace` are for the paper's.
     """
     given = {
         "ferns": ferns,
@@ -81,11 +85,17 @@ def train_texture(
     }
     options: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     _check_options(method, options | {"seed": seed})
+    if working_size is not None and method != BOOSTED:
+        raise FerncError(f"the {method} method has no use for a working size")
+    size = None if working_size is None else checked_working_size(working_size)
     settings = None if method == BOOSTED else Settings(method, **options)
 
     random = np.random.default_rng(seed)
     reading, training = Progress(progress).split([1, 19])
-    photos = load_photos(open_dataset(data, classes, training=True), random, reading)
+    dataset = open_dataset(data, classes, training=True)
+    if working_size is None and settings is None:
+        size = usual_working_size(dataset)
+    photos = load_photos(dataset, random, reading, working_size=size, keeps_scale=settings is None)
     if name is None:
         name = Path(data).resolve().name if isinstance(data, str | PathLike) else "model"
     if settings is None:
@@ -100,10 +110,9 @@ def train_texture(
 
 def sketch_texture(data: Labelled, classes: Sequence[str], name: str) -> Model:
     """A rough model, in a tenth of the time of `train_texture`."""
-    random = np.random.default_rng(0)
-    return sketch_boosted(
-        load_photos(open_dataset(data, classes, training=True), random, Progress()), name, random
-    )
+    random, dataset = np.random.default_rng(0), open_dataset(data, classes, training=True)
+    photos = load_photos(dataset, random, Progress(), working_size=usual_working_size(dataset))
+    return sketch_boosted(photos, name, random)
 
 
 def update_texture(
@@ -117,11 +126,12 @@ def update_texture(
     random = np.random.default_rng(seed)
     reading, training = Progress(progress).split([1, 19])
     dataset = open_dataset(data, old.classes, partial_labels=True, training=True)
-    photos = load_photos(dataset, random, reading, is_update=True)
+    size = old.working_size if isinstance(old, BoostedModel) else None
+    photos = load_photos(dataset, random, reading, working_size=size, is_update=True)
 
     def update(pieces: list[Piece], stretch: Progress) -> Model:
         if isinstance(old, BoostedModel):
-            return update_boosted(old, pieces, random, stretch)
+            return update_boosted(old, photos, pieces, random, stretch)
         with naming(model):
             return _without_unseen(update_paper(old, pieces, random, stretch))
 
@@ -149,9 +159,9 @@ def _after_a_trial(
     progress: Progress,
 ) -> Trained:
     first, second = progress.split([1, 1])
-    kept, held = hold_out(photos.pieces, random)
-    trial, _ = quantise(train(kept, first))
-    matrix = confusion_on(trial, held, len(photos.classes))
+    split = hold_out(photos.pieces, random)
+    trial, _ = quantise(train(split.kept, first))
+    matrix = outcome_of(trial, split, len(photos.classes), random).confusion
     return _trained(train(photos.pieces, second), photos, matrix)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from fernc.train.camera import filmed
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.pieces import Piece
+from fernc.train.strangers import stranger
 from fernc_runtime.bundle import Pixels
 
 CROP = 256
@@ -16,7 +18,9 @@ View = tuple[Pixels, Pixels]
 # Each view takes one of these strengths for all its changes, so that some stay close to the photo.
 _STRENGTHS = (0.4, 1.0, 1.4)
 _UNWARPED_SHARE = 0.15
-_PASTED_SHARE = 0.25
+_PASTED_SHARE = 0.45
+_STRANGE_SHARE = 0.22
+_BORDER_WINDOW = np.ones((13, 13), np.uint8)
 
 
 def warped_views(pieces: Sequence[Piece], count: int, random: np.random.Generator) -> View:
@@ -25,14 +29,23 @@ def warped_views(pieces: Sequence[Piece], count: int, random: np.random.Generato
 
 
 def augmented_views(
-    pieces: Sequence[Piece], count: int, zoom: float, random: np.random.Generator
+    pieces: Sequence[Piece],
+    count: int,
+    zoom: float,
+    random: np.random.Generator,
+    background: int | None = None,
 ) -> View:
-    """Warped, refocused and relit. `zoom` scales the changes of size and shape."""
+    """Warped and filmed. `zoom` scales the changes of size and shape.
+
+    With a `background` class, some views are of strangers that belong to it.
+    """
     views = []
     for piece in _draw(pieces, count, random):
         strength = _STRENGTHS[random.integers(len(_STRENGTHS))]
         photo, mask = _warped(piece, strength, zoom, random)
-        views.append((_relit(_refocused(photo, random), strength, random), mask))
+        if background is not None and random.random() < _STRANGE_SHARE:
+            photo, mask = stranger(photo, random), np.where(mask == UNLABELLED, mask, background)
+        views.append((filmed(photo, strength, random), mask))
     # Pasting keeps a model from learning which class happened to lie beside which.
     return _stacked(
         [
@@ -63,6 +76,15 @@ def sample_pixels(
     return np.stack(np.unravel_index(pixels, masks.shape), axis=1), flat[pixels]
 
 
+def near_borders(masks: Pixels) -> Pixels:
+    """Only the labels that lie within a few pixels of another class's."""
+    close = np.full_like(masks, UNLABELLED)
+    for mask, kept in zip(masks, close, strict=True):
+        highest = cv2.dilate(mask * (mask != UNLABELLED), _BORDER_WINDOW)
+        cv2.copyTo(mask, cv2.compare(highest, cv2.erode(mask, _BORDER_WINDOW), cv2.CMP_NE), kept)
+    return close
+
+
 def _draw(pieces: Sequence[Piece], count: int, random: np.random.Generator) -> list[Piece]:
     weights = np.array([piece.weight for piece in pieces])
     return [pieces[index] for index in random.choice(len(pieces), count, p=weights / weights.sum())]
@@ -77,7 +99,7 @@ def rotation(angle: float) -> np.ndarray:
 
 
 def _warped(piece: Piece, strength: float, zoom: float, random: np.random.Generator) -> View:
-    turn, squeeze, scale = random.uniform(-1, 1, 3) * strength * (0.35, 0.3 * zoom, 0.5 * zoom)
+    turn, squeeze, scale = random.uniform(-1, 1, 3) * strength * (0.4, 0.3 * zoom, 0.5 * zoom)
     axis = random.uniform(0, np.pi)
     stretch = np.diag(np.exp([scale + squeeze, scale - squeeze]))
     linear = rotation(turn + axis) @ stretch @ rotation(-axis)
@@ -97,27 +119,6 @@ def _warped(piece: Piece, strength: float, zoom: float, random: np.random.Genera
 
     # Cubic, since bilinear would blur away the fine texture that the model should learn.
     return warp(piece.photo, cv2.INTER_CUBIC), warp(piece.mask, cv2.INTER_NEAREST)
-
-
-def _refocused(photo: Pixels, random: np.random.Generator) -> Pixels:
-    choice = random.random()
-    if choice >= 0.35:
-        return photo
-    if choice < 0.15:
-        changed = cv2.GaussianBlur(photo, (5, 5), random.uniform(0.4, 1))
-    else:
-        amount = random.uniform(0.2, 1)
-        changed = cv2.addWeighted(photo, 1 + amount, cv2.GaussianBlur(photo, (3, 3), 0), -amount, 0)
-    return changed.astype(np.uint8, copy=False)
-
-
-def _relit(photo: Pixels, strength: float, random: np.random.Generator) -> Pixels:
-    """Contrast about the mean, exposure, and a colour cast."""
-    contrast, exposure, *cast = random.uniform(-1, 1, 5) * strength * (0.25, 0.35, 0.07, 0.07, 0.07)
-    mean = photo[::8, ::8].mean() + 2.5
-    tones = mean * (np.arange(256)[:, None] / mean) ** np.exp(contrast)
-    table = (tones * np.exp(exposure + np.array(cast)) + 0.5).clip(0, 255).astype(np.uint8)
-    return cv2.LUT(photo, table[None]).astype(np.uint8, copy=False)
 
 
 def _pasted(under: View, over: View, random: np.random.Generator) -> View:

@@ -83,7 +83,7 @@ def play(bundle, image):
     gl.glEnableVertexAttribArray(0)
     gl.glBindFramebuffer(FRAMEBUFFER, 1)
     gl.glDisable(DITHER)
-    for draw in bundle.manifest.plain_frame:
+    for draw in bundle.manifest.plain_frame():
         issue(bundle, draw, textures)
     width, height = bundle.manifest.textures["result"].size((width, height))
     result = np.empty((height, width, 4), np.uint8)

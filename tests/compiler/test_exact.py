@@ -32,7 +32,7 @@ def assert_exact(bundle, model):
 @pytest.mark.parametrize("route", ROUTES)
 def test_each_route_is_taken_and_exact(tmp_path, route):
     model, bundle = build_route(tmp_path, route)
-    names = {re.sub(r"(_\d+|_part\d+)+$", "", draw.name) for draw in bundle.manifest.plain_frame}
+    names = {re.sub(r"(_\d+|_part\d+)+$", "", draw.name) for draw in bundle.manifest.plain_frame()}
     assert names == ROUTES[route][-1]
     assert_exact(bundle, model)
 

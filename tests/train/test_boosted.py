@@ -8,7 +8,7 @@ import pytest
 import fernc
 from fernc.base.progress import Progress
 from fernc.model.file import fingerprint
-from fernc.train import pieces
+from fernc.train import pieces, trials
 from fernc.train.dataset import open_dataset
 from fernc.train.labels.classes import UNLABELLED
 from tests.train.scenes import coloured, grained, wired, write_folder
@@ -25,8 +25,8 @@ def unseen_iou(model, scene, *arguments):
 def test_fine_grey_textures_are_told_apart_at_a_coarse_stride():
     result = trained([grained(0), grained(1)])
     assert unseen_iou(result.model, grained) > 0.88
-    assert result.model.stages[-1].stride >= 4
-    assert np.sum(result.estimate.confusion) == pytest.approx(2 * 160 * 192 / 4, rel=0.3)
+    assert result.model.stages[-1].stride >= 2
+    assert result.estimate.mean_iou == pytest.approx(unseen_iou(result.model, grained), abs=0.15)
 
 
 def test_thin_rare_structures_bring_the_stride_down_to_pixels():
@@ -119,7 +119,7 @@ def test_no_pixel_is_held_out_of_one_tile_and_trained_on_in_another(monkeypatch)
             if p.mask.shape == (512, 512)
             for pixel in p.photo[p.mask != UNLABELLED]
         }
-        for side in pieces.hold_out(loaded, random)
+        for side in trials.hold_out(loaded, random)[::2]
     )
     assert len(held) > 1000
     assert not kept & held

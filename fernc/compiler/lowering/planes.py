@@ -1,5 +1,6 @@
 """Lowers the planes that `model.planes` defines. A source gets its fields when it is first read."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 
@@ -8,7 +9,19 @@ from fernc.compiler.ir import Value
 from fernc.compiler.program import Program
 from fernc.compiler.ranges import BYTE, Range
 from fernc.compiler.sources import Field
-from fernc.model.planes import COLOUR, FINEST, GRADIENTS, IMAGE, SHARE_LIMIT, Source
+from fernc.model.planes import (
+    COLOUR,
+    FINEST,
+    GRADIENTS,
+    IMAGE,
+    SHAPES,
+    SHARE_LIMIT,
+    SNAP_REACH,
+    SNAP_SOFTNESS,
+    SNAP_WEIGHT,
+    Source,
+    guide_at,
+)
 from fernc_runtime.manifest import Grid, Size
 
 _BLOCK = [(0, 0), (1, 0), (0, 1), (1, 1)]
@@ -57,6 +70,10 @@ class Planes:
         if name == IMAGE:
             (finer,) = self[Source(IMAGE, stride // 2)]
             return "R, G, B and luma, each the mean of 2x2 finer cells", [_halved(finer)]
+        if source.is_snapped:
+            (guide,) = self[guide_at(stride)]
+            fields = [_snapped(scores, guide) for scores in self[source.unsnapped]]
+            return f"{source.unsnapped.name}, averaged over nearby cells of like colour", fields
         if stride > self._own_strides[name]:
             finer_fields = self[Source(name, stride // 2)]
             return f"{name}, blurred and halved", list(map(_coarsened, finer_fields))
@@ -68,6 +85,9 @@ class Planes:
         if name == COLOUR:
             (image,) = self[Source(IMAGE, 2)]
             return "luma, two chromaticities and the roughness of colour", [_colour(image)]
+        if name in SHAPES:
+            (image,) = self[Source(IMAGE, SHAPES[name])]
+            return "specks, lone edges, how far edges agree, and colour's edges", [_shapes(image)]
         luma_stride, side = GRADIENTS[name]
         (image,) = self[Source(IMAGE, luma_stride)]
         return "contrast, two edge directions and fineness", [_gradients(image, side)]
@@ -166,6 +186,52 @@ def _gradients(image: Field, side: int) -> Value:
         _share(sums["falling"], sums["rising"], "diagonal"),
         _share(sums["laplacian"], 2 * edges - 6, "fineness"),
     )
+
+
+def _shapes(image: Field) -> Value:
+    """Goes row by row, so that only three rows of cells are alive at once."""
+    low, high, total = ir.constant(255), ir.constant(0), ir.constant(0)
+    edges, upright, diagonal = ir.constant(0, 0), ir.constant(0), ir.constant(0)
+    cells: dict[tuple[int, int], Value] = {}
+    for y in range(6):
+        for x in range(6):
+            note = "" if x else f"Row {y} of the block and its ring: luma, and R - B."
+            cell = ir.fetch(image, x - 1, y - 1).named("cell", note)
+            cells[x, y] = ir.join(cell.pick(3), cell.pick(0) - cell.pick(2)).named(f"cell{x}{y}")
+            luma = cells[x, y].pick(0)
+            low, high = ir.minimum(low, luma).named("low"), ir.maximum(high, luma).named("high")
+            total = (total + luma).named("total")
+        for x in range(1, 5) if y >= 2 else ():
+            note = f"The differences across the samples of row {y - 1}." if x == 1 else ""
+            h = (cells[x + 1, y - 1] - cells[x - 1, y - 1]).named("across", note)
+            v = (cells[x, y] - cells[x, y - 2]).named("down")
+            edges = (edges + (abs(h) + abs(v))).named("edges")
+            h, v = h.pick(0), v.pick(0)
+            upright = (upright + (abs(h) - abs(v))).named("upright")
+            diagonal = (diagonal + (abs(h + v) - abs(h - v))).named("diagonal")
+    spread = Range(0, 36 * 255)
+    above = ir.within(36 * high - total, spread).named("above", "The four shares.")
+    below, (grey, tinted) = ir.within(total - 36 * low, spread).named("below"), edges.lanes()
+    return ir.join(
+        _share(above // 4 + 16, below // 4 + 16, "specks"),
+        _share(8 * ir.within(high - low, BYTE), grey + 32, "lone_edge"),
+        _share(2 * abs(upright) + 3 * abs(diagonal) // 2, grey + 64, "agreement"),
+        _share(tinted, grey // 2 + 48, "colourful"),
+    )
+
+
+def _snapped(scores: Field, guide: Field) -> Value:
+    own = ir.fetch(guide).pick(0, 1, 2).named("colour")
+    total, weights = (SNAP_WEIGHT * ir.fetch(scores)).named("total"), ir.constant(SNAP_WEIGHT)
+    for dy, dx in itertools.product((-SNAP_REACH, 0, SNAP_REACH), repeat=2):
+        if dx or dy:
+            apart = abs(ir.fetch(guide, dx, dy).pick(0, 1, 2) - own)
+            d = ir.dot(apart, ir.constant(1, 1, 1)).named("apart", f"The cell at {dx}, {dy}.")
+            weight = ir.constant(SNAP_WEIGHT * SNAP_SOFTNESS) // (SNAP_SOFTNESS + d * d)
+            weight = weight.named("weight")
+            total = (total + weight * ir.fetch(scores, dx, dy)).named("total")
+            weights = (weights + weight).named("weights")
+    return ir.within(total // weights, BYTE)
 
 
 def _coarsened(field: Field) -> Value:

@@ -6,7 +6,7 @@ from fernc.compiler import ir
 from fernc.compiler.ir import Value
 from fernc.compiler.lowering.planes import bilinear, mixed
 from fernc.compiler.program import Program
-from fernc.compiler.ranges import BYTE, Range
+from fernc.compiler.ranges import Range
 from fernc.compiler.sources import Field
 from fernc.model.working_size import PARTS_OF_A_CELL, fixed_one, most_reductions, reducing_factors
 from fernc_runtime.manifest import FULL_FRAME, LARGEST_SIDE, LONG_SIDE, Condition, Grid, Side
@@ -87,9 +87,9 @@ def _resampled(source: Field, grid: Grid, working_size: int) -> Value:
     m = ir.within(ir.size(source), Range(1, 2 * working_size)).named("source_pixels")
     n = ir.own_size(grid).named("pixels")
     first, weights, step = _cell_and_weight(ir.position(grid), n, m, one, 1)
-    by_area = ir.within(16 + (weights - 16) * one // ir.maximum(step, one), Range(0, 31))
+    by_area = 16 + (weights - 16) * one // ir.maximum(step, one)
     weights = by_area.named("weights", "A smaller pixel counts by the area that it shares.")
-    return ir.within((_mixed_at(source, first, weights) + 512) // 1024, BYTE)
+    return (_mixed_at(source, first, weights) + 512) // 1024
 
 
 def _cell_and_weight(i: Value, n: Value, m: Value, one: int, stride: int) -> tuple[Value, ...]:

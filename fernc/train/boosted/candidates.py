@@ -9,6 +9,7 @@ from fernc.model.planes import (
     COLOUR,
     GRADIENTS,
     IMAGE,
+    SNAPPED,
     STRIDES,
     Plane,
     Source,
@@ -34,6 +35,8 @@ def offered_planes(
         ]
         strides += [phase.stride] if 1 < phase.stride < own else []
         sources |= {scores_of(len(earlier) - 1, s): len(earlier[-1].bias) for s in strides}
+        for stride in phase.snapped:
+            sources[Source(f"{SNAPPED}{len(earlier) - 1}", stride)] = len(earlier[-1].bias)
 
     planes = [
         Plane(*source, channel, dx, dy)
@@ -72,7 +75,7 @@ def _offsets(source: Source, phase: Phase, earlier: Sequence[Stage]) -> list[tup
     name, stride = source
     directions, steps = _RING, [1, 2] if stride >= 32 else [1]
     if source.stage is not None:
-        directions = _RING if stride >= earlier[-1].stride else []
+        directions = _RING if stride >= earlier[-1].stride and not source.is_snapped else []
     elif name == IMAGE:
         if phase.stride > min(stride, 2):
             return []
@@ -89,6 +92,8 @@ def _comparable(centred: Plane, other: Plane) -> bool:
     """Whether their difference means something."""
     same_place = centred.stride == other.stride and _centred(other)
     if centred.name != other.name:
+        if centred.source.stage is not None and other.source.stage is not None:
+            return same_place and centred.channel == other.channel
         both_gradients = centred.name in GRADIENTS and other.name in GRADIENTS
         return both_gradients and same_place and centred.channel == other.channel
     if same_place:

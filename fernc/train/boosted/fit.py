@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fernc.base.progress import Progress
-from fernc.cpu.stages import fern_leaves, runs_of
+from fernc.cpu.stages import Run, fern_leaves, runs_of
 from fernc.model.boosted import MAX_VOTE, NO_PLANE, Stage
 from fernc.model.checks import Integers
 from fernc.model.planes import Plane
@@ -25,8 +25,12 @@ def fit(sampler: Sampler, counts: np.ndarray, progress: Progress, doing: str) ->
     phases = sampler.plan.phases
     stages: list[Stage] = []
     for phase, stretch in zip(phases, progress.split([1] * len(phases)), strict=True):
-        fitted = _fit_phase(sampler, phase, tuple(stages), counts if phase is phases[-1] else None)
-        stages += stretch.over(fitted, -(-phase.ferns // FERNS_PER_STAGE), doing)
+        is_last = phase is phases[-1]
+        fitted = _fit_phase(sampler, phase, tuple(stages), counts if is_last else None)
+        new = list(stretch.over(fitted, -(-phase.ferns // FERNS_PER_STAGE), doing))
+        if not is_last:
+            sampler.advance(Run.of(new))
+        stages += new
     return stages
 
 
@@ -37,7 +41,7 @@ def _fit_phase(
     effort, random = sampler.plan.effort, sampler.random
     planes = offered_planes(phase, earlier, random)
     pairs = offered_tests(planes, effort.differences, random)
-    samples = sampler.draw(earlier, planes, phase.stride)
+    samples = sampler.draw(planes, phase.stride, phase.at_borders)
     search, loss = Search(planes, pairs, samples.values, phase, effort, random), Loss(samples)
     bias = np.zeros(len(samples.scores), np.int32)
     del samples
@@ -72,7 +76,7 @@ def update(sampler: Sampler, stages: Sequence[Stage], progress: Progress) -> lis
     updated: list[Stage] = []
     runs = runs_of(stages)
     for run in progress.over(runs, len(runs), "updating tables"):
-        phase, samples = run.stages, sampler.draw(updated, run.planes, run.stride)
+        phase, samples = run.stages, sampler.draw(run.planes, run.stride)
         found = np.empty((len(run.tests), len(samples.truth)), np.uint16)
         for tests, leaf in zip(run.tests, found, strict=True):
             fern_leaves(samples.values, tests, 0, leaf)
@@ -91,4 +95,5 @@ def update(sampler: Sampler, stages: Sequence[Stage], progress: Progress) -> lis
                 step = loss.newton_table(leaf, len(table), _UPDATE_RATE, _UPDATE_DAMPING)
                 table += loss.add(leaf, (table + step).clip(-MAX_VOTE, MAX_VOTE) - table)
             updated.append(replace(stage, tables=tables))
+        sampler.advance(Run.of(updated[-len(phase) :]))
     return updated

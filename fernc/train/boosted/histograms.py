@@ -59,9 +59,9 @@ def by_importance(
 def gathered(bins: Pixels, candidates: np.ndarray, rows: np.ndarray) -> Pixels:
     found = np.empty((len(candidates), len(rows)), np.uint8)
     for index in range(len(candidates)):
-        source, target = bins[candidates[index]], found[index]
+        source, into = bins[candidates[index]], found[index]
         for i in range(len(rows)):
-            target[i] = source[rows[i]]
+            into[i] = source[rows[i]]
     return found
 
 

@@ -20,7 +20,7 @@ class Loss:
         channels = len(samples.scores)
         self._truth = samples.truth
         labels = np.arange(channels)[:, None] if channels > 1 else np.array([[1]])
-        self._target = (samples.truth == labels).astype(np.float32)
+        self._wanted = (samples.truth == labels).astype(np.float32)
         self._votes = (samples.scores.astype(np.int32) - EVEN_SCORE) * VOTES_PER_SCORE
         self._differentiate()
 
@@ -48,7 +48,7 @@ class Loss:
         Otherwise photos of one class alone would push every score towards that class.
         """
         guess = self._votes.argmax(axis=0) if len(self._votes) > 1 else self._votes[0] > 0
-        self._target -= self.gradient * (guess == self._truth)
+        self._wanted -= self.gradient * (guess == self._truth)
         self._differentiate()
 
     def best_bias(self, counts: np.ndarray) -> Integers:
@@ -73,7 +73,7 @@ class Loss:
     def _differentiate(self) -> None:
         odds = np.exp(self._votes.astype(np.float32) / np.float32(_VOTES_PER_LOGIT))
         probability = odds / (1 + odds if len(odds) == 1 else odds.sum(axis=0))
-        self.gradient = self._target - probability
+        self.gradient = self._wanted - probability
         self.curvature = probability * (1 - probability)
 
 

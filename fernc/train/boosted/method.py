@@ -1,4 +1,4 @@
-"""Chooses a plan on held-out pixels, then trains it on all of them."""
+"""Chooses a plan and calibrates it in trial runs, then trains it on all the labels."""
 
 from dataclasses import replace
 
@@ -7,19 +7,19 @@ import numpy as np
 
 from fernc.base.progress import Progress
 from fernc.cpu.boosted import evaluate
-from fernc.model.boosted import BoostedModel, IntegerBoostedModel
+from fernc.model.boosted import BoostedModel, IntegerBoostedModel, Stage
+from fernc.model.decision import Calibration
+from fernc.train.boosted.calibration import fitted_calibration, usual_calibration
 from fernc.train.boosted.fit import fit, update
-from fernc.train.boosted.plans import DETAIL, QUALITIES, REGIONS, SKETCH, quality_named
+from fernc.train.boosted.plans import DETAIL, QUALITIES, REGIONS, SKETCH, Plan, quality_named
 from fernc.train.boosted.samples import Sampler
 from fernc.train.labels.classes import UNLABELLED
-from fernc.train.metrics import confusion_on, mean_iou
-from fernc.train.pieces import Photos, Piece, class_counts, hold_out
+from fernc.train.metrics import mean_iou
+from fernc.train.pieces import Photos, Piece, class_counts
+from fernc.train.trials import Outcome, hold_out, outcome_of
 from fernc_runtime.bundle import Pixels
 
 METHOD = "boosted"
-# Pilots are noisy, and held-out blocks flatter local detail. Where no class is thin, the detail
-# plan must win by this much.
-_DETAIL_HANDICAP = 0.06
 _DOUBT_SIDE = 65
 
 
@@ -32,40 +32,73 @@ def train_boosted(
     ferns: int | None = None,
     bits: int | None = None,
 ) -> tuple[BoostedModel, np.ndarray]:
-    """The model, and its pilot's confusion matrix on the pixels that the pilot did not see."""
+    """The model, and its trial runs' confusion matrix on the labels that they did not see."""
     chosen, classes = quality_named(quality), len(photos.classes)
-    plans = [chosen.applied(plan).resized(ferns, bits) for plan in (REGIONS, DETAIL)]
-    *pilot_stretches, final_stretch = progress.split([1, 1, 6])
+    offered = (REGIONS, DETAIL) if _has_narrow_class(photos.pieces) else (REGIONS,)
+    plans = [chosen.applied(plan).resized(ferns, bits) for plan in offered]
+    split = hold_out(photos.pieces, random)
+    *stretches, final_stretch = progress.split([1] * len(plans) + [3])
 
-    kept, held = hold_out(photos.pieces, random)
-    matrices = []
-    for plan, stretch in zip(plans, pilot_stretches, strict=True):
-        sampler = Sampler(kept, classes, replace(plan, effort=chosen.pilot), random)
-        pilot = fit(sampler, photos.counts, stretch, f"trying the {plan.name} plan")
-        matrices.append(confusion_on(IntegerBoostedModel(tuple(pilot)), held, classes))
-    handicap = 0 if _has_thin_class(photos.pieces) else _DETAIL_HANDICAP
-    winner = int(mean_iou(matrices[1]) > mean_iou(matrices[0]) + handicap)
+    def trial(plan: Plan) -> Outcome:
+        sampler = _sampler(photos, split.kept, replace(plan, effort=chosen.trial), random)
+        stages = fit(sampler, photos.counts, stretches.pop(0), f"trying the {plan.name} plan")
+        return outcome_of(IntegerBoostedModel(tuple(stages)), split, classes, random)
 
-    sampler = Sampler(photos.pieces, classes, plans[winner], random)
-    stages = fit(sampler, photos.counts, final_stretch, f"training the {plans[winner].name} plan")
-    return BoostedModel(name=name, classes=photos.classes, stages=stages), matrices[winner]
+    tried = {plan: trial(plan) for plan in plans}
+    winner = max(tried, key=lambda plan: mean_iou(tried[plan].confusion))
+    outcome = tried[winner]
+
+    sampler = _sampler(photos, photos.pieces, winner, random)
+    stages = fit(sampler, photos.counts, final_stretch, f"training the {winner.name} plan")
+    calibration = fitted_calibration(outcome.by_confidence, classes)
+    return _model(photos, name, stages, calibration), outcome.confusion
 
 
 def sketch_boosted(photos: Photos, name: str, random: np.random.Generator) -> BoostedModel:
-    sampler = Sampler(photos.pieces, len(photos.classes), SKETCH, random)
-    stages = fit(sampler, photos.counts, Progress(), "sketching")
-    return BoostedModel(name=name, classes=photos.classes, stages=stages)
+    """With no strangers, since its few ferns are needed for the photos themselves."""
+    classes = len(photos.classes)
+    stages = fit(Sampler(photos.pieces, classes, SKETCH, random), photos.counts, Progress(), "")
+    return _model(photos, name, stages, usual_calibration(classes))
 
 
 def update_boosted(
-    model: BoostedModel, pieces: list[Piece], random: np.random.Generator, progress: Progress
+    model: BoostedModel,
+    photos: Photos,
+    pieces: list[Piece],
+    random: np.random.Generator,
+    progress: Progress,
 ) -> BoostedModel:
-    plan = DETAIL if model.stages[-1].stride <= 2 else REGIONS
+    plan = replace(
+        DETAIL if model.stages[-1].stride == 1 else REGIONS, effort=QUALITIES["normal"].trial
+    )
     anchors = [piece.labelled(_with_old_labels(model, piece), random) for piece in pieces]
-    effort = QUALITIES["normal"].pilot
-    sampler = Sampler([*pieces, *anchors], len(model.classes), replace(plan, effort=effort), random)
-    stages = update(sampler, model.stages, progress)
-    return BoostedModel(name=model.name, classes=model.classes, stages=stages)
+    sampler = Sampler([*pieces, *anchors], len(model.classes), plan, random)
+    return _model(photos, model.name, update(sampler, model.stages, progress), model.calibration)
+
+
+def _model(
+    photos: Photos, name: str, stages: list[Stage], calibration: Calibration | None
+) -> BoostedModel:
+    return BoostedModel(
+        name=name,
+        classes=photos.classes,
+        stages=stages,
+        working_size=photos.working_size,
+        calibration=calibration,
+    )
+
+
+def _sampler(
+    photos: Photos, pieces: list[Piece], plan: Plan, random: np.random.Generator
+) -> Sampler:
+    """The background is the class of that name, or else the first of two."""
+    names = [name.casefold() for name in photos.classes]
+    background = (
+        names.index("background") if "background" in names else 0 if len(names) == 2 else None
+    )
+    if background is not None and not photos.counts[background]:
+        background = None
+    return Sampler(pieces, len(names), plan, random, background)
 
 
 def _with_old_labels(model: BoostedModel, piece: Piece) -> Pixels:
@@ -79,9 +112,9 @@ def _with_old_labels(model: BoostedModel, piece: Piece) -> Pixels:
     return np.where((piece.mask == UNLABELLED) & (doubted == 0), found, piece.mask)
 
 
-def _has_thin_class(pieces: list[Piece]) -> bool:
-    """Whether most of some class lies within two pixels of another class's label."""
-    window = np.ones((5, 5), np.uint8)
+def _has_narrow_class(pieces: list[Piece]) -> bool:
+    """Whether most of some class lies within three pixels of another class's label."""
+    window = np.ones((7, 7), np.uint8)
     near_edge = every = np.zeros(1)
     for mask in (piece.mask for piece in pieces):
         highest = cv2.dilate(mask * (mask != UNLABELLED), window)

@@ -11,7 +11,7 @@ FERNS_PER_STAGE = 16
 
 @dataclass(frozen=True)
 class Phase:
-    """Ferns at one stride, trained on fresh views so that they do not trust overfitted scores."""
+    """Ferns at one stride. Each phase is trained on pixels of its own."""
 
     stride: int
     ferns: int
@@ -25,6 +25,10 @@ class Phase:
     looks_around: bool = True
     # The coarsest stride at which it reads the scores before it.
     context: int = 64
+    # The strides at which it reads those scores snapped to the image's edges.
+    snapped: tuple[int, ...] = ()
+    # The share of its samples that lie at borders between classes.
+    at_borders: float = 0
 
 
 @dataclass(frozen=True)
@@ -57,17 +61,29 @@ class Plan:
         return replace(self, phases=tuple(phase for phase in phases if phase.ferns))
 
 
+_EDGES = Phase(4, 16, rate=0.4, taps=8, coarsest=8, looks_around=False, context=8)
 # Local looks alone, then wide context twice, then ever finer edges.
 REGIONS = Plan(
     "regions",
     (
-        Phase(8, 48, coarsest=16, looks_around=False),
-        Phase(16, 96),
-        Phase(16, 64),
-        Phase(8, 32, coarsest=16, context=16),
-        Phase(4, 8, rate=0.5, taps=8, coarsest=8, looks_around=False, context=8),
+        Phase(8, 48, depth=5, rate=0.24, damping=100, coarsest=16, looks_around=False),
+        Phase(16, 96, depth=5, rate=0.24, damping=100),
+        Phase(16, 64, depth=5, rate=0.24, damping=100),
+        Phase(8, 32, coarsest=16, context=16, snapped=(8,), at_borders=0.3),
+        replace(_EDGES, snapped=(4, 8), at_borders=0.6),
+        replace(
+            _EDGES,
+            stride=2,
+            ferns=5,
+            rate=0.6,
+            taps=5,
+            coarsest=4,
+            context=4,
+            snapped=(2, 4),
+            at_borders=0.7,
+        ),
     ),
-    Effort(views=608, samples=200_000, searched=8000, shortlist=64, differences=300),
+    Effort(views=1024, samples=240_000, searched=8000, shortlist=64, differences=300),
     balance=0.75,
     zoom=1.0,
 )
@@ -103,11 +119,11 @@ SKETCH = Plan(
 
 @dataclass(frozen=True)
 class Quality:
-    """Factors on a plan's ferns and on its views and samples, and the effort of its pilot."""
+    """Factors on a plan's ferns and on its views and samples, and the effort of its trial runs."""
 
     ferns: float
     data: float
-    pilot: Effort
+    trial: Effort
 
     def applied(self, plan: Plan) -> Plan:
         phases = [replace(p, ferns=int(np.ceil(p.ferns * self.ferns))) for p in plan.phases]
@@ -117,9 +133,9 @@ class Quality:
 
 
 QUALITIES = {
-    "fast": Quality(ferns=0.5, data=0.2, pilot=Effort(48, 16_000, 2000, 48, 300)),
-    "normal": Quality(ferns=1, data=1, pilot=Effort(128, 50_000, 4000, 64, 400)),
-    "best": Quality(ferns=2, data=3, pilot=Effort(256, 100_000, 6000, 64, 400)),
+    "fast": Quality(ferns=0.5, data=0.2, trial=Effort(48, 16_000, 2000, 48, 300)),
+    "normal": Quality(ferns=1, data=1, trial=Effort(320, 90_000, 4000, 64, 300)),
+    "best": Quality(ferns=2, data=2, trial=Effort(512, 160_000, 6000, 64, 300)),
 }
 
 
