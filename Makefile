@@ -11,7 +11,7 @@ test: lint
 	@scripts/system-packages run test
 	$(BIN)/pytest -n auto --dist loadfile -q
 
-# The checks that need large downloads.
+# The checks that need large downloads or a long time.
 test-platforms: .venv/installed
 	@scripts/system-packages run test
 	$(BIN)/pytest -m platforms -q

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -5,6 +6,9 @@ import pytest
 
 import fernc
 from tests.models import random_model
+
+# Most shaders here are drawn only a few times, so llvmpipe's optimiser costs more than it saves.
+os.environ.setdefault("GALLIVM_PERF", "nopt")
 
 
 def pytest_addoption(parser):

@@ -65,6 +65,7 @@ def test_a_model_is_compiled_and_verified_with_nowhere_to_cache(site, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.platforms
 def test_the_demo_runs_outside_the_checkout(cli, tmp_path):
     done = cli("demo")
     assert done.returncode == 0, done.stderr

@@ -22,7 +22,7 @@ def test_train_shows_progress_and_an_estimate_and_can_resume(tmp_path, cli, phot
     options = "--classes", "names.txt", "--method", "wlog", "--ferns", 8, "--bits", 4
     done = cli("train", photos, "-o", "wall.json", *options)
     assert "reading photos" in done.stderr
-    assert "held out" in done.stdout
+    assert "held-out labels" in done.stdout
     assert cli("train", photos, "-o", "more.json", "--resume", "wall.json").returncode == 0
     first, second = (fernc.load_model(tmp_path / name) for name in ("wall.json", "more.json"))
     assert (second.name, second.classes) == ("wall", ("red brick", "grass"))

@@ -12,6 +12,7 @@ from fernc.compiler.lowering.planes import Planes
 from fernc.compiler.profiles import PROFILES
 from fernc.compiler.program import Program
 from fernc.compiler.schedule import atlas
+from fernc.conformance.tables import table_faults
 from fernc.model.planes import feature_sources
 from fernc.photos.images import read_photo
 from fernc.reference.boosted import evaluate
@@ -40,7 +41,7 @@ SHAPES = {
 def test_every_feature_plane_is_the_reference_s(size, levels):
     image = noise(*size) // (256 // levels) * (255 // (levels - 1))
     program, expected = Program(), Sources(image)
-    planes, interpreter = Planes(program), Interpreter(program.image)
+    planes, interpreter = Planes(program, program.image), Interpreter(program.image)
     fields = {source: planes[source][0] for source in feature_sources()}
     list(interpreter.run(program.steps, image, {}))
     for source, field in fields.items():
@@ -70,12 +71,13 @@ def test_es2_gives_the_reference_s_bytes(tmp_path):
 
 def test_a_stage_s_tables_never_straddle_two_pages(tmp_path, monkeypatch):
     monkeypatch.setattr(atlas, "MAX_ROWS", 8)
-    bundle = fernc.compile(
-        random_stages(classes=4, strides=(8, 4, 8, 4), ferns=5), tmp_path, targets=[]
-    ).bundle
+    model = random_stages(classes=4, strides=(8, 4, 8, 4), ferns=5)
+    bundle = fernc.compile(model, tmp_path, targets=[]).bundle
     draws = bundle.manifest.routines["frame"]
     assert max(sum(name.startswith("atlas") for name in d.inputs.values()) for d in draws) == 1
-    assert fernc.verify(tmp_path).passed
+    assert not list(table_faults(bundle, model.as_integers()))
+    with closing(Player(bundle)) as player:
+        np.testing.assert_array_equal(play(player, PHOTO), evaluate(model.as_integers(), PHOTO))
 
 
 def test_a_changed_plane_is_caught_in_its_own_pass(tmp_path):

@@ -90,7 +90,7 @@ def with_only_a_plain_frame(bundle, platform):
 
 
 def with_a_wrong_end_to_a_sequence(bundle, platform):
-    *_, last = frames = bundle.manifest.goldens[-1].frames
+    *_, last = frames = max((golden.frames for golden in bundle.manifest.goldens), key=len)
     assert len(frames) > 1
     return repacked(bundle, platform, {last.result: b"other bytes"})
 
