@@ -27,7 +27,7 @@ from fernc.train.paper.method import METHODS as PAPER_METHODS
 from fernc.train.paper.method import Settings, train_paper, update_paper
 from fernc.train.pieces import Photos, Piece, load_photos
 from fernc.train.sizes import checked_working_size, usual_working_size
-from fernc.train.trials import hold_out, outcome_of
+from fernc.train.trials import outcome_of, splits
 
 METHODS = [BOOSTED, *PAPER_METHODS]
 _RANGES = {
@@ -159,7 +159,7 @@ def _after_a_trial(
     progress: Progress,
 ) -> Trained:
     first, second = progress.split([1, 1])
-    split = hold_out(photos.pieces, random)
+    split = next(splits(photos.pieces, random))
     trial, _ = quantise(train(split.kept, first))
     matrix = outcome_of(trial, split, len(photos.classes), random).confusion
     return _trained(train(photos.pieces, second), photos, matrix)

@@ -36,10 +36,11 @@ class Outcome(NamedTuple):
     by_confidence: np.ndarray
 
 
-def hold_out(pieces: Sequence[Piece], random: np.random.Generator) -> Split:
-    rest, photos = next(_by_photos(pieces), (list(pieces), []))
-    kept, blocks = _by_blocks(rest, random)
-    return Split(kept, photos, blocks)
+def splits(pieces: Sequence[Piece], random: np.random.Generator) -> Iterator[Split]:
+    """One, or two that hold out different photos."""
+    for rest, photos in list(_by_photos(pieces))[:2] or [(list(pieces), [])]:
+        kept, blocks = _by_blocks(rest, random)
+        yield Split(kept, photos, blocks)
 
 
 def outcome_of(
@@ -79,7 +80,10 @@ def _scored(
         counts = np.bincount(cells, minlength=512).reshape(2, 256)
         return Outcome(confusion(piece.mask, label, classes), counts)
 
-    outcomes = list(in_parallel(score, range(count), random.spawn(count)))
+    return added(list(in_parallel(score, range(count), random.spawn(count))), classes)
+
+
+def added(outcomes: Sequence[Outcome], classes: int) -> Outcome:
     return Outcome(
         sum((each.confusion for each in outcomes), np.zeros((classes, classes), np.int64)),
         sum((each.by_confidence for each in outcomes), np.zeros((2, 256), np.int64)),

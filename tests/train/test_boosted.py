@@ -119,7 +119,7 @@ def test_no_pixel_is_held_out_of_one_tile_and_trained_on_in_another(monkeypatch)
             if p.mask.shape == (512, 512)
             for pixel in p.photo[p.mask != UNLABELLED]
         }
-        for side in trials.hold_out(loaded, random)[::2]
+        for side in next(trials.splits(loaded, random))[::2]
     )
     assert len(held) > 1000
     assert not kept & held

@@ -68,7 +68,7 @@ def test_a_trial_never_sees_the_photos_on_which_it_is_scored():
     random = np.random.default_rng(0)
     photos = load_photos(open_dataset([coloured(seed) for seed in range(5)]), random, Progress())
     kept, whole, blocks = (
-        {piece.place.photo for piece in part} for part in trials.hold_out(photos.pieces, random)
+        {piece.place.photo for piece in part} for part in next(trials.splits(photos.pieces, random))
     )
     assert whole
     assert not kept & whole

@@ -16,7 +16,7 @@ from fernc.train.boosted.samples import Sampler
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.metrics import mean_iou
 from fernc.train.pieces import Photos, Piece, class_counts
-from fernc.train.trials import Outcome, hold_out, outcome_of
+from fernc.train.trials import Outcome, Split, added, outcome_of, splits
 from fernc_runtime.bundle import Pixels
 
 METHOD = "boosted"
@@ -36,20 +36,22 @@ def train_boosted(
     chosen, classes = quality_named(quality), len(photos.classes)
     offered = (REGIONS, DETAIL) if _has_narrow_class(photos.pieces) else (REGIONS,)
     plans = [chosen.applied(plan).resized(ferns, bits) for plan in offered]
-    split = hold_out(photos.pieces, random)
-    *stretches, final_stretch = progress.split([1] * len(plans) + [3])
+    untried = splits(photos.pieces, random)
+    first = next(untried)
+    stretches = progress.split([1] * len(plans) + [3, 1])
 
-    def trial(plan: Plan) -> Outcome:
+    def trial(plan: Plan, split: Split) -> Outcome:
         sampler = _sampler(photos, split.kept, replace(plan, effort=chosen.trial), random)
         stages = fit(sampler, photos.counts, stretches.pop(0), f"trying the {plan.name} plan")
         return outcome_of(IntegerBoostedModel(tuple(stages)), split, classes, random)
 
-    tried = {plan: trial(plan) for plan in plans}
+    tried = {plan: trial(plan, first) for plan in plans}
     winner = max(tried, key=lambda plan: mean_iou(tried[plan].confusion))
-    outcome = tried[winner]
 
     sampler = _sampler(photos, photos.pieces, winner, random)
-    stages = fit(sampler, photos.counts, final_stretch, f"training the {winner.name} plan")
+    stages = fit(sampler, photos.counts, stretches.pop(0), f"training the {winner.name} plan")
+    outcome = added([tried[winner], *(trial(winner, split) for split in untried)], classes)
+    progress.tell(1, "calibrating")
     calibration = fitted_calibration(outcome.by_confidence, classes)
     return _model(photos, name, stages, calibration), outcome.confusion
 
