@@ -17,6 +17,7 @@ import numpy as np
 
 import fernc
 from fernc.cpu.models import evaluate, quantise
+from fernc.model.kinds import Model
 from fernc.train.dataset import open_dataset
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.metrics import confusion, mean_iou
@@ -74,9 +75,7 @@ COLUMNS: dict[str, list[Callable[[Pair], Pair]]] = {
 }
 
 
-def measured(
-    model: fernc.Model, pairs: list[Pair], strangers: list[np.ndarray]
-) -> dict[str, float]:
+def measured(model: Model, pairs: list[Pair], strangers: list[np.ndarray]) -> dict[str, float]:
     integers, classes = quantise(model)[0], len(model.classes)
 
     def labels(photo: np.ndarray) -> np.ndarray:
