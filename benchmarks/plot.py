@@ -1,6 +1,6 @@
 """Plots accuracy against frame time, beside the U-Net, in the environment of `make bench`.
 
-    python -m benchmarks.plot SUITE UNET_IOU -o docs/accuracy.png
+    python -m benchmarks.plot SUITE UNET_IOU -o FILE
 
 Each point is a mean over the suite's tasks. The U-Net is timed here; its accuracy is given.
 """
