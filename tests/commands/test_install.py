@@ -49,6 +49,7 @@ def test_the_wheel_holds_every_file(site, source):
     assert wanted - files_in(site / SHIPPED[source]) == set()
 
 
+@pytest.mark.platforms
 def test_a_model_is_compiled_and_verified_with_nowhere_to_cache(site, tmp_path):
     # Root ignores permissions, but nobody can make a folder where a file lies.
     for folder in {path.parent for path in site.rglob("*.py")}:

@@ -83,6 +83,7 @@ def test_the_most_ferns_at_their_largest_scores_stay_exact(classes):
     ],
     ids=lambda change: next(iter(change)),
 )
+@pytest.mark.platforms
 def test_degenerate_models_compile_and_verify(tmp_path, change, profile):
     fernc.compile(
         TextureModel(**random_fields(classes=3) | change), tmp_path, profile=profile, targets=[]

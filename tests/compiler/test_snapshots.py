@@ -81,6 +81,7 @@ def test_each_form_s_shaders_are_as_committed(request, tmp_path, name):
 
 @pytest.mark.parametrize("profile", PROFILES)
 @pytest.mark.parametrize("name", LARGE_MODELS)
+@pytest.mark.platforms
 def test_lines_are_short_and_no_main_runs_long_without_a_comment(tmp_path, name, profile):
     for file, text in shaders_of(LARGE_MODELS[name](), tmp_path, profile).items():
         assert max(map(len, text.splitlines())) <= 100, file
