@@ -1,4 +1,5 @@
 // The page's half of browser.py. It drives one of the web host's engines a step at a time.
+import { openPart, resident, track } from "./browser_host.js";
 import { medianMs } from "./web/player/diagnostics.js";
 import { checkLanguage, parsePack } from "./web/player/pack.js";
 import { Parameters } from "./web/player/parameters.js";
@@ -10,7 +11,7 @@ const APIS = {
   webgpu: ["./web/webgpu/", async () => new (await import("./web/webgpu/device.js")).WebGpu({})],
 };
 
-let Player, packBytes, pack, gpu, engine;
+let Player, packBytes, pack, gpu, engine, part, shown;
 let isLost = false;
 let recordedSteps = null;
 
@@ -91,25 +92,38 @@ const commands = {
     return [height * layers, width, 4];
   },
 
-  /** The frames lie one after another. Only a keypoint bundle has detector.js. */
   async track(sizes) {
-    const { detectorOn } = await import("./web/detector.js");
-    const detector = await detectorOn(Player).open({ pack: packBytes, device: gpu.device });
+    const detector = await openPart("detector", Player, { pack: packBytes, device: gpu.device });
     try {
-      const pixels = await download("pixels");
-      const seen = [];
-      let end = 0;
-      for (const [width, height] of sizes) {
-        const start = end;
-        end += 3 * width * height;
-        detector.process({ data: pixels.subarray(start, end), width, height });
-        const found = await detector.detect();
-        seen.push(found.map(({ index, id, inliers, corners }) => [index, id, inliers, [...corners]]));
-      }
-      return seen;
+      return await track(detector, await download("pixels"), sizes);
     } finally {
       detector.release();
     }
+  },
+
+  /** Gives a new detector or describer the frame for `detect` or `describe`. */
+  async show(name, width, height) {
+    part?.release();
+    part = await openPart(name, Player, { pack: packBytes, device: gpu.device });
+    shown = resident(part, await download("pixels"), width, height);
+  },
+
+  async detect(restarts) {
+    part.tracking = true;
+    const found = await step(() => {
+      if (restarts) part.restart();
+      part.process(shown);
+      return part.detect();
+    });
+    return found.length;
+  },
+
+  async describe(scale) {
+    const keypoints = new Float32Array((await download("keypoints")).buffer);
+    await step(() => {
+      part.process(shown);
+      return part.describe(keypoints, undefined, scale ?? undefined);
+    });
   },
 
   record() {

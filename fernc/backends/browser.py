@@ -5,10 +5,13 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 
 from fernc.backends.browser_page import BrowserPage
 from fernc.backends.chromium import WEBGPU_FLAGS
@@ -18,7 +21,7 @@ from fernc.compiler.emit import GENERATOR, VERTEX_SHADER
 from fernc.compiler.profiles import MOBILE, PROFILES
 from fernc.hosts import web
 from fernc.hosts.host_model import HostModel
-from fernc.hosts.routines import PLAYERS
+from fernc.hosts.routines import PLAYERS, pack_files
 from fernc.model.integer_file import read_integer_model
 from fernc_runtime.bundle import RECOMPILE, Bundle, Pixels
 from fernc_runtime.errors import DamagedBundleError
@@ -36,6 +39,7 @@ _APIS = {
     # Chromium can hang on Mesa's Vulkan driver.
     "webgpu": _Api("WebGPU", "webgpu", "swiftshader" if sys.platform == "linux" else "system"),
 }
+_SCRIPTS = "browser.js", "browser_host.js"
 _PIXELS = "pixels"
 _CALL = """([command, values]) => import("./browser.js").then(
     (page) => page.call(command, values),
@@ -55,7 +59,7 @@ class BrowserPlayer:
         own = _own_host if self.runs_own_shaders else _fresh_host
         self._files = own(bundle, player) | {
             "index.html": b"<!doctype html>",
-            "browser.js": Path(__file__).with_suffix(".js").read_bytes(),
+            **{name: Path(__file__).with_name(name).read_bytes() for name in _SCRIPTS},
         }
         flags = WEBGPU_FLAGS[self._driver] if backend == "webgpu" else []
         self._page = BrowserPage(self._files, self._driver, flags)
@@ -95,6 +99,19 @@ class BrowserPlayer:
         self._files[_PIXELS] = b"".join(frame.tobytes() for frame in frames)
         return list(self._call("track", [frame.shape[1::-1] for frame in frames]))
 
+    def detecting(self, image: Pixels, *, restarts: bool) -> Callable[[], int]:
+        """Uploads the image. The call has the host's own `Detector` count the targets in it."""
+        self._show("detector", image)
+        return partial(self._call, "detect", restarts)
+
+    def describing(
+        self, image: Pixels, keypoints: NDArray[np.float32], scale: float | None
+    ) -> Callable[[], object]:
+        """Uploads the image. The call has the host's own `Describer` describe the keypoints."""
+        self._show("describer", image)
+        self._files["keypoints"] = keypoints.tobytes()
+        return partial(self._call, "describe", scale)
+
     def repeat_ms(self, call: Callable[[], object], seconds: float) -> float:
         self._call("record")
         call()
@@ -102,6 +119,10 @@ class BrowserPlayer:
 
     def close(self) -> None:
         self._page.close()
+
+    def _show(self, part: str, image: Pixels) -> None:
+        self._files[_PIXELS] = Image.fromarray(image).convert("RGBA").tobytes()
+        self._call("show", part, image.shape[1], image.shape[0])
 
     def _call(self, command: str, *values: object) -> Any:
         reply = self._page.evaluate(_CALL, [command, list(values)])
@@ -120,8 +141,9 @@ class BrowserPlayer:
 
 def _own_host(bundle: Bundle, player: str) -> dict[str, bytes]:
     """The bundle's web host as it lies, edits and all, or a new one if this fernc wrote it none."""
-    manifest, pack = bundle.manifest, f"web/{web.PACK_FILES[player]}"
-    has_host = all(f"web/{file}" in manifest.files for file in web.PACK_FILES.values())
+    manifest = bundle.manifest
+    packs = pack_files("web", manifest.model.name)
+    pack, has_host = packs[player], all(file in manifest.files for file in packs.values())
     if has_host and manifest.generator == GENERATOR:
         as_it_lies = Bundle(bundle.folder, manifest, trusting=True)
         modules = [name for name in manifest.files if re.fullmatch(r"web/.*\.js", name)]
@@ -129,7 +151,7 @@ def _own_host(bundle: Bundle, player: str) -> dict[str, bytes]:
     shaders = map(PLAYERS[player].language.file, manifest.shader_files)
     files = {name: bundle.data(name) for name in manifest.data_files}
     model = HostModel(manifest, files | {name: bundle.shader(name).encode() for name in shaders})
-    code = {f"web/{name}": data for name, data in web.code(model).items()}
+    code = {f"web/{name}": data for name, data in web.files(model).items()}
     return code | {pack: model.pack(player)}
 
 

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from fernc.cpu.fitter import UNIT_SQUARE
-from fernc.model.pictures import GREY_STEP, TINT_CELL, TINT_FLOOR, TINT_UNIT, Picture
+from fernc.jobs.sample_frame import in_colour
+from fernc.model.pictures import Picture
 from fernc_runtime.bundle import Pixels
 
 # In pixels: the side of a square of the picture's area in the frame, and the room round it.
@@ -26,7 +27,7 @@ class Shot(NamedTuple):
 
 
 def film(picture: Picture) -> list[Shot]:
-    colours = _colours(picture)
+    colours = in_colour(picture)
     sides = np.array(colours.shape[1::-1])
     shown = sides * min(_SIDE / np.sqrt(sides.prod()), _LONGEST_SIDE / sides.max())
     start = _MARGIN + UNIT_SQUARE * shown
@@ -42,11 +43,3 @@ def film(picture: Picture) -> list[Shot]:
         return Shot(frame, corners)
 
     return [empty, *(shot(start + step * _STEPS) for step in range(_MOVING_FRAMES)), empty, empty]
-
-
-def _colours(picture: Picture) -> Pixels:
-    luma = GREY_STEP * (picture.greys + 0.5)
-    height, width = luma.shape
-    tints = (picture.tints.repeat(TINT_CELL, 1).repeat(TINT_CELL, 2) - 128.0) / TINT_UNIT
-    red, blue = luma + tints[:, :height, :width] * (luma + TINT_FLOOR)
-    return np.dstack([red, 2 * luma - (red + blue) / 2, blue]).clip(0, 255).astype(np.uint8)

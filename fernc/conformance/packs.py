@@ -7,7 +7,6 @@ import io
 import struct
 import zlib
 from collections.abc import Callable, Iterator
-from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from msgspec.structs import astuple
@@ -17,7 +16,7 @@ from fernc.compiler.emit import GENERATOR, shader_header
 from fernc.conformance.outcome import BUNDLE, Check
 from fernc.hosts.pack import MAGIC, VERSION
 from fernc.hosts.platforms import PLATFORMS
-from fernc.hosts.routines import CHROMA, PLAYERS, SCREEN, SOURCE, host_routines
+from fernc.hosts.routines import CHROMA, PLAYERS, SCREEN, SOURCE, host_routines, pack_files
 from fernc_runtime.bundle import Bundle
 from fernc_runtime.manifest import HOST_DATA_FILE, Draw, GoldenFrame
 
@@ -28,34 +27,37 @@ Parts = dict[str, Any]
 
 def pack_checks(bundle: Bundle) -> Iterator[Check]:
     """One for each platform in the bundle."""
-    generator = bundle.manifest.generator
     for platform in PLATFORMS:
-        if files := [name for name in bundle.manifest.files if name.startswith(f"{platform}/")]:
-            packs = [name for name in files if name.endswith(".fernc")]
-            find = _fault if generator == GENERATOR else _missing_file
-            faults = [find(bundle, name, platform) for name in packs] or ["it has no pack"]
-            if any(faults) or generator == GENERATOR:
-                yield Check(BUNDLE, f"{platform} pack", "\n".join(filter(None, faults)))
-            else:
-                why = (
-                    f"{generator} wrote it, so only its shaders and tables were compared; "
-                    "`fernc compile` takes this bundle, and brings it forward"
-                )
-                yield Check(BUNDLE, f"{platform} pack", skipped=why)
+        if any(name.startswith(f"{platform}/") for name in bundle.manifest.files):
+            yield _check(bundle, platform)
 
 
-def _player_of(file: str, platform: str) -> str:
-    """A platform's further player keeps its pack in a folder whose name ends as its own does."""
-    folder = PurePosixPath(file).parent.name.lower()
-    own = (name for name, player in PLAYERS.items() if player.platform == platform)
-    return next((name for name in own if folder.endswith(name)), platform)
+def _check(bundle: Bundle, platform: str) -> Check:
+    manifest, name = bundle.manifest, f"{platform} pack"
+    packs = pack_files(platform, manifest.model.name)
+    if manifest.generator == GENERATOR:
+        faults = [_fault(bundle, file, player) for player, file in packs.items()]
+        return Check(BUNDLE, name, "\n".join(filter(None, faults)))
+    # Another version may have had fewer players.
+    faults = [
+        _missing_file(bundle, file, player)
+        for player, file in packs.items()
+        if file in manifest.files
+    ] or ["it has no pack"]
+    if any(faults):
+        return Check(BUNDLE, name, "\n".join(filter(None, faults)))
+    why = (
+        f"{manifest.generator} wrote it, so only its shaders and tables were compared; "
+        "`fernc compile` takes this bundle, and brings it forward"
+    )
+    return Check(BUNDLE, name, skipped=why)
 
 
-def _missing_file(bundle: Bundle, file: str, platform: str) -> str:
+def _missing_file(bundle: Bundle, file: str, player: str) -> str:
     """A pack of any version holds each of these as it is."""
     manifest, data = bundle.manifest, bundle.data(file)
     held = [
-        *map(PLAYERS[_player_of(file, platform)].language.file, manifest.shader_files),
+        *map(PLAYERS[player].language.file, manifest.shader_files),
         *(table.file for table in manifest.tables.values()),
     ]
     held += manifest.files.keys() & {HOST_DATA_FILE}
@@ -63,12 +65,14 @@ def _missing_file(bundle: Bundle, file: str, platform: str) -> str:
     return f"{file}: does not hold {missing[0]}" if missing else ""
 
 
-def _fault(bundle: Bundle, file: str, platform: str) -> str:
+def _fault(bundle: Bundle, file: str, player: str) -> str:
+    if file not in bundle.manifest.files:
+        return f"it has no pack at {file}"
     try:
         found = _read(bundle.data(file))
     except FerncError as error:
         return f"{file}: {error.message}"
-    expected = _expected(bundle, _player_of(file, platform))
+    expected = _expected(bundle, player)
     wrong = [part for part in expected | found if found.get(part) != expected.get(part)]
     return f"{file}: differs from the bundle in {', '.join(wrong[:5])}" if wrong else ""
 

@@ -77,11 +77,9 @@ def score_model() -> Callable[..., Verdict]:
 @pytest.fixture
 def benchmark_bundle(benchmark: Any) -> Callable[..., None]:
     """Times a bundle's frame with pytest-benchmark, whose tables and comparisons then apply."""
-    from fernc import samples
     from fernc.backends import DEFAULT_BACKEND
     from fernc.jobs import job_for
-    from fernc.jobs.measure import DEFAULT_SIZE
-    from fernc.photos.images import as_photo, resized
+    from fernc.jobs.measure import DEFAULT_SIZE, timed_photo
     from fernc_runtime.bundle import Bundle
 
     def time_frames(
@@ -89,10 +87,10 @@ def benchmark_bundle(benchmark: Any) -> Callable[..., None]:
         *,
         backend: str = DEFAULT_BACKEND,
         size: Size = DEFAULT_SIZE,
-        image: PathName = samples.COLLAGE,
+        image: PathName | None = None,
     ) -> None:
         with closing(job_for(Bundle.open(bundle), backend)) as job:
-            frame = job.frame(resized(as_photo(image), size))
+            frame = job.frame(timed_photo(job.player.bundle, image, size))
             frame()  # drivers compile on first use
             benchmark.extra_info["renderer"] = job.player.renderer
             benchmark(frame)

@@ -4,6 +4,7 @@ import json
 
 from fernc.hosts.host_model import HostModel
 from fernc.hosts.printer import JAVA
+from fernc.hosts.routines import pack_files
 
 _PLAYER_PACKAGE = b"package fernc.player;"
 
@@ -11,7 +12,8 @@ _PLAYER_PACKAGE = b"package fernc.player;"
 def files(model: HostModel) -> dict[str, bytes]:
     # Each model has its own package and asset, so that one app can hold several.
     identifier = "_".join(model.words)
-    package, asset = f"fernc.{identifier}", f"fernc/{identifier}.fernc"
+    package = f"fernc.{identifier}"
+    asset = pack_files("android", model.name)["android"].partition("/assets/")[2]
     heading = f"// {model.notice}\npackage {package};".encode()
 
     def placed(path: str) -> str:
@@ -31,7 +33,6 @@ def files(model: HostModel) -> dict[str, bytes]:
             for path, source in model.sources("android").items()
         },
         **{placed(path): text for path, text in rendered.items()},
-        f"src/main/assets/{asset}": model.pack("android"),
     }
 
 

@@ -15,7 +15,7 @@ _SWIFT_MEMBERS = {"Self", "Init", "RawValue", "HashValue"}
 
 
 def files(model: HostModel) -> dict[str, bytes]:
-    gl = _player(model, "gl", model.words) | {"Sources/FerncKit/model.fernc": model.pack("ios")}
+    gl = _player(model, "gl", model.words)
     metal_words = [*model.words, "metal"]
     metal = {
         # One target, whose C headers are its own affair.
@@ -23,7 +23,6 @@ def files(model: HostModel) -> dict[str, bytes]:
         for path, data in _player(model, "metal", metal_words).items()
         if path.startswith("Sources/")
     }
-    metal["Sources/FerncKit/Metal/model.fernc"] = model.pack("metal")
     return {
         _renamed(path, words): data
         for words, player in ((model.words, gl), (metal_words, metal))

@@ -6,9 +6,10 @@ from fernc.base.errors import check_choice
 from fernc.compiler.printing.languages import GLSL, SHADING_LANGUAGES, ShadingLanguage
 from fernc.hosts import android, ios, web
 from fernc.hosts.host_model import HostModel
-from fernc.hosts.routines import PLAYERS
+from fernc.hosts.routines import PLAYERS, pack_files
 from fernc_runtime.manifest import Manifest
 
+# Each writes all of a platform's files but its packs.
 PLATFORMS: dict[str, Callable[[HostModel], dict[str, bytes]]] = {
     "web": web.files,
     "android": android.files,
@@ -36,8 +37,8 @@ def host_files(
     platforms: Iterable[str], manifest: Manifest, files: Mapping[str, bytes]
 ) -> dict[str, bytes]:
     model = HostModel(manifest, files)
-    return {
-        f"{platform}/{name}": data
-        for platform in platforms
-        for name, data in PLATFORMS[platform](model).items()
-    }
+    made: dict[str, bytes] = {}
+    for platform in platforms:
+        made |= {f"{platform}/{name}": data for name, data in PLATFORMS[platform](model).items()}
+        made |= {file: model.pack(name) for name, file in pack_files(platform, model.name).items()}
+    return made

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fernc.base.templates import render
 from fernc.compiler.emit import VERTEX_SHADER
 from fernc.compiler.printing.languages import GLSL, METAL, WGSL, ShadingLanguage
+from fernc.hosts.names import pascal, type_words
 from fernc.model import yuv
 from fernc_runtime.manifest import IMAGE, OVERLAY, Draw
 
@@ -32,7 +33,10 @@ IMPORTS: dict[str, dict[str, object]] = {
 
 
 class Player(NamedTuple):
+    """`pack` is a path within the platform's folder, with the model's name left open."""
+
     platform: str
+    pack: str
     language: ShadingLanguage
     imports: tuple[str, ...]
     has_cutouts: bool = False
@@ -41,14 +45,37 @@ class Player(NamedTuple):
 
 # Each has a pack of its own, so that an app ships only the language that it uses.
 PLAYERS = {
-    "web": Player("web", GLSL, ("rgb",), has_cutouts=True),
-    "webgpu": Player("web", WGSL, ("rgb", "external"), has_cutouts=True),
+    "web": Player("web", "model.fernc", GLSL, ("rgb",), has_cutouts=True),
+    "webgpu": Player("web", "webgpu/model.fernc", WGSL, ("rgb", "external"), has_cutouts=True),
     "android": Player(
-        "android", GLSL, ("rgb", "bgr", "external", *yuv.CONVERSIONS), shows_image=True
+        "android",
+        "src/main/assets/fernc/{identifier}.fernc",
+        GLSL,
+        ("rgb", "bgr", "external", *yuv.CONVERSIONS),
+        shows_image=True,
     ),
-    "ios": Player("ios", GLSL, ("rgb", "bgr", *yuv.CONVERSIONS)),
-    "metal": Player("ios", METAL, ("rgb", *yuv.CONVERSIONS), has_cutouts=True),
+    "ios": Player(
+        "ios", "Sources/{type_name}Kit/model.fernc", GLSL, ("rgb", "bgr", *yuv.CONVERSIONS)
+    ),
+    "metal": Player(
+        "ios",
+        "Sources/{type_name}MetalKit/Metal/model.fernc",
+        METAL,
+        ("rgb", *yuv.CONVERSIONS),
+        has_cutouts=True,
+    ),
 }
+
+
+def pack_files(platform: str, model_name: str) -> dict[str, str]:
+    """The path within a bundle of each of the platform's packs, by its player."""
+    words = type_words(model_name)
+    names = {"identifier": "_".join(words), "type_name": pascal(words)}
+    return {
+        name: f"{platform}/{player.pack.format(**names)}"
+        for name, player in PLAYERS.items()
+        if player.platform == platform
+    }
 
 
 @dataclass
@@ -61,7 +88,7 @@ class HostRoutines:
 
 
 def host_routines(player: str, header: list[str]) -> HostRoutines:
-    _, language, imports, has_cutouts, shows_image = PLAYERS[player]
+    _, _, language, imports, has_cutouts, shows_image = PLAYERS[player]
     made = HostRoutines(language)
 
     def shader(template: str, variant: str = "", **values: object) -> str:

@@ -4,16 +4,8 @@ from fernc.hosts.host_model import HostModel
 from fernc.hosts.printer import JAVASCRIPT
 from fernc.model.decision import palette
 
-# Where each of the web's players keeps its pack.
-PACK_FILES = {"web": "model.fernc", "webgpu": "webgpu/model.fernc"}
-
 
 def files(model: HostModel) -> dict[str, bytes]:
-    return code(model) | {file: model.pack(player) for player, file in PACK_FILES.items()}
-
-
-def code(model: HostModel) -> dict[str, bytes]:
-    """All but the packs."""
     sources = model.sources("web")
     # The page and each index.js name their API's modules, some of which are themselves rendered.
     names = sorted(name for name in [*sources, *model.templates("web")] if name.endswith(".js"))

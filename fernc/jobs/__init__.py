@@ -10,7 +10,7 @@ from fernc.model.kinds import KINDS, loaded
 
 if TYPE_CHECKING:
     from fernc.cpu.fitter import Intrinsics
-    from fernc.cpu.keypoint_input import GivenKeypoints
+    from fernc.cpu.keypoint_input import GivenKeypoints, Rows
     from fernc_runtime.bundle import Bundle, Pixels
     from fernc_runtime.playback import Playback
 
@@ -44,6 +44,17 @@ class Job(Protocol):
 class TrackingJob(Protocol):
     def tracked_frame(self, photo: Pixels) -> Callable[[], object] | None:
         """Like `Job.frame`, for a frame that follows the same one. None if nothing is tracked."""
+
+
+@runtime_checkable
+class HostPlayback(Protocol):
+    """A back end whose host fits targets and encodes keypoints itself, as it does in an app."""
+
+    def detecting(self, image: Pixels, *, restarts: bool) -> Callable[[], int]: ...
+
+    def describing(
+        self, image: Pixels, keypoints: Rows, scale: float | None
+    ) -> Callable[[], object]: ...
 
 
 def job_for(

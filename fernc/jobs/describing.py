@@ -12,6 +12,7 @@ from fernc.backends import open_player
 from fernc.base.errors import FerncError
 from fernc.cpu.keypoint_input import GivenKeypoints, as_rows
 from fernc.inference.descriptor import Descriptor
+from fernc.jobs import HostPlayback
 from fernc_runtime.bundle import Bundle, Pixels
 
 _TIMED_KEYPOINTS = 2000
@@ -32,6 +33,7 @@ class Describing:
         rows = None if keypoints is None else as_rows(keypoints)
         # A file is read once. OpenCV's objects are kept, since they say more than their rows do.
         self._keypoints = rows if isinstance(keypoints, str | PathLike) else keypoints
+        self._scale = scale
         self._descriptor = Descriptor(bundle, backend, scale=scale)
         # On `cpu` a descriptor needs no player, but `bench` times an upload and a readback too.
         self.player = self._descriptor.player or open_player(bundle, backend)
@@ -51,6 +53,8 @@ class Describing:
 
     def frame(self, photo: Pixels) -> Callable[[], object]:
         keypoints = _scattered(photo) if self._keypoints is None else self._keypoints
+        if isinstance(self.player, HostPlayback):
+            return self.player.describing(photo, as_rows(keypoints), self._scale)
         return partial(self._descriptor.looking_at(photo), keypoints)
 
     def close(self) -> None:

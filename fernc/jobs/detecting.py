@@ -11,6 +11,7 @@ import numpy as np
 from fernc.cpu.fitter import Detection, Intrinsics, searched_frame
 from fernc.inference.detector import Detector
 from fernc.inference.drawing import with_detections
+from fernc.jobs import HostPlayback
 from fernc.model.glances import GLANCES
 from fernc.photos.images import encode_png
 from fernc_runtime.bundle import Bundle, Pixels
@@ -48,6 +49,9 @@ class Detecting(Detector):
         return self._line(detections), with_detections(frame, detections, self.classes)
 
     def frame(self, photo: Pixels) -> Callable[[], object]:
+        if isinstance(self.player, HostPlayback):
+            return self.player.detecting(photo, restarts=True)
+
         def search() -> object:
             self.restart()
             return fit()
@@ -57,15 +61,19 @@ class Detecting(Detector):
 
     def tracked_frame(self, photo: Pixels) -> Callable[[], object] | None:
         # A model from fernc 0.1 has no pictures, and so no glance to follow them in.
-        can_track = GLANCES.keys() <= self.player.bundle.manifest.outputs.keys()
+        if not GLANCES.keys() <= self.player.bundle.manifest.outputs.keys():
+            return None
         fit = self._resident(photo)
-        return fit if can_track and fit() else None
+        return fit if fit() else None
 
-    def _resident(self, photo: Pixels) -> Callable[[], list[Detection]]:
+    def _resident(self, photo: Pixels) -> Callable[[], object]:
+        if isinstance(self.player, HostPlayback):
+            return self.player.detecting(photo, restarts=False)
         self.restart()
-        frame = searched_frame(photo)
-        sizes = frame.shape[1::-1], photo.shape[1::-1]
-        return partial(self._fitter.fit, self._uploaded(frame), *sizes)
+        if searched_frame(photo) is not photo:
+            # Shrinking it is part of every frame, and must come before the upload.
+            return partial(self, photo)
+        return partial(self._fitter.fit, self._uploaded(photo), photo.shape[1::-1])
 
     def _line(self, detections: list[Detection]) -> bytes:
         short = [replace(each, matches=each.matches.round(_MATCH_DECIMALS)) for each in detections]

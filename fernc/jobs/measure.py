@@ -6,10 +6,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from fernc import samples
 from fernc.backends import DEFAULT_BACKEND
 from fernc.base.files import PathName
 from fernc.jobs import TrackingJob, job_for
+from fernc.jobs.sample_frame import sample_frame
 from fernc.model.glances import glance_name
 from fernc.photos.images import as_photo, check_size, resized
 from fernc.portable.detection.glances import glance_stride
@@ -77,13 +77,13 @@ def bench(
 ) -> Timing:
     """Times a frame of `image` at `size`. They default to a sample, and the image's own size.
 
+    For a keypoint bundle, the sample shows the model's first target.
     A descriptor is timed on `keypoints`, by default 2000 scattered over the frame.
     With `matte`, the frame includes the matte of that class.
     """
-    photo = as_photo(samples.COLLAGE if image is None else image)
-    if size is not None or image is None:
-        photo = resized(photo, size or DEFAULT_SIZE)
-    with closing(job_for(Bundle.open(bundle), backend, keypoints=keypoints, matte=matte)) as job:
+    opened = Bundle.open(bundle)
+    photo = timed_photo(opened, image, size)
+    with closing(job_for(opened, backend, keypoints=keypoints, matte=matte)) as job:
         player = job.player
         frame_ms = call_ms(player, job.frame(photo), seconds=1.0)
         tracked = job.tracked_frame(photo) if isinstance(job, TrackingJob) else None
@@ -101,6 +101,12 @@ def bench(
             overlay_ms=call_ms(player, lambda: player.run(OVERLAY), seconds=0.05),
             tracked_ms=tracked_ms,
         )
+
+
+def timed_photo(bundle: Bundle, image: Pixels | PathName | None, size: Size | None) -> Pixels:
+    if image is None:
+        return sample_frame(bundle, size or DEFAULT_SIZE)
+    return as_photo(image) if size is None else resized(as_photo(image), size)
 
 
 def inspect(bundle: PathName, *, size: Size = DEFAULT_SIZE) -> Inspection:

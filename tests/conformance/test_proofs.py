@@ -129,3 +129,5 @@ def test_any_changed_bit_of_a_pack_is_found(tmp_path, name):
             path.write_bytes(wrong)
             assert path.name in pack_faults(bundle)[platform]
         path.write_bytes(data)
+    del bundle.manifest.files["web/webgpu/model.fernc"]
+    assert "no pack at web/webgpu/model.fernc" in pack_faults(bundle)["web"]

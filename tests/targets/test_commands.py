@@ -124,6 +124,7 @@ def test_bench_times_a_search_and_then_frames_that_need_none(posters, monkeypatc
     assert fernc.bench(posters, backend=backend, image=moved(0)).tracked_ms == 1
     assert timed[:2] == [["glance1", "frame"] * 2, ["glance1"] * 2]
     assert fernc.bench(posters, backend="cpu", image=frame()).tracked_ms is None
+    assert fernc.bench(posters, backend="cpu", size=(320, 240)).tracked_ms == 1  # its own target
 
 
 def test_threads_that_share_a_detector_get_their_own_answers(posters):

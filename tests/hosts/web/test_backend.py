@@ -14,6 +14,7 @@ from tests.hosts.every_host import PHOTO, resealed
 from tests.hosts.expected import Frame, expected
 from tests.hosts.web.pages import result_of
 from tests.models import noise, random_descriptor, scattered_keypoints
+from tests.posters import trained
 
 
 def test_verify_passes_on_mesa(tmp_path, small_model):
@@ -43,6 +44,19 @@ def test_bench_times_each_step(road, cli):
     timing = json.loads(cli("bench", road.folder, *options).stdout)
     assert timing["backend"] == "webgl"
     assert timing["median_ms"] > 0
+
+
+@pytest.mark.platforms
+@pytest.mark.parametrize("backend", ["webgl", "webgpu"])
+def test_bench_times_the_host_s_own_detector_and_describer(tmp_path, monkeypatch, backend):
+    posters = trained().model
+    monkeypatch.delattr("fernc.cpu.fitter.Fitter.fit")
+    monkeypatch.delattr("fernc.inference.descriptor.Descriptor.looking_at")
+    for name, model in (("posters", posters), ("descriptor", random_descriptor())):
+        fernc.compile(model, tmp_path / name, targets=[])
+    timing = fernc.bench(tmp_path / "posters", backend=backend, size=(320, 240))
+    assert 0 < timing.tracked_ms < timing.median_ms
+    assert fernc.bench(tmp_path / "descriptor", backend=backend, size=(64, 48)).median_ms > 0
 
 
 @pytest.mark.platforms

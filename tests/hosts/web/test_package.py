@@ -54,7 +54,7 @@ def test_the_sources_and_what_is_generated_pass_eslint(app, node_tools, tool):
     shutil.copytree(ROOT / "fernc/studio/page", folder / "studio")
     for name in ("road", "awkward", "posters", "bits"):
         shutil.copytree(app / name / "web", folder / name)
-    for path in (HERE / "eslint.config.js", HERE / "rig.js", ROOT / "fernc/backends/browser.js"):
+    for path in (HERE / "eslint.config.js", HERE / "rig.js", *ROOT.glob("fernc/backends/*.js")):
         shutil.copy(path, folder)
     run(folder, tool("eslint"), "--max-warnings=0")
 
