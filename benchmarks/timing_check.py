@@ -16,7 +16,7 @@ from pathlib import Path
 
 import fernc
 from fernc.backends import open_player
-from fernc.conformance.timing import check_timing
+from fernc.conformance.timing import check_timing, read_baseline
 from fernc_runtime.bundle import Bundle
 
 
@@ -36,7 +36,8 @@ def doubled(bundle: Path, copy: Path) -> Path:
 
 def report(title: str, bundle: Path, baseline: Path, runs: int) -> None:
     with closing(open_player(Bundle.open(bundle), "gl")) as player:
-        checks = [check_timing({"gl": player}, baseline)[0] for _ in range(runs)]
+        entries = read_baseline(baseline, ["gl"])
+        checks = [next(check_timing({"gl": player}, entries)) for _ in range(runs)]
     ratios = [
         float(re.findall(r"takes ([\d.]+)", check.failure or check.note)[0]) for check in checks
     ]

@@ -36,6 +36,7 @@ def verify(
     timing: Timing = None,
     junit: Annotated[Path | None, typer.Option(help="Also write JUnit XML here.")] = None,
     html: Html = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail if a check cannot run.")] = False,
 ) -> None:
     """Check that a bundle is whole and current, and gives the CPU reference's bytes."""
     with red_reports("verify", context.params):
@@ -49,6 +50,7 @@ def verify(
             timing=timing,
             junit=junit,
             html=html,
+            strict=strict,
         )
     say(verification.summary())
     if not verification.passed:

@@ -1,6 +1,6 @@
 """What a verification finds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fernc_runtime.manifest import Manifest
 
@@ -25,6 +25,11 @@ class Check:
     note: str = ""
     pictures: list[Row] = field(default_factory=list, repr=False)
     skipped: str = ""
+
+    def strictly(self) -> "Check":
+        """The same check, as a failure if it did not run."""
+        failure = f"it did not run: {self.skipped}"
+        return replace(self, failure=failure, skipped="") if self.skipped else self
 
 
 @dataclass

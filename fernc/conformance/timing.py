@@ -18,6 +18,7 @@ from fernc.base.outputs import OutputKind, check_replaceable
 from fernc.base.templates import render
 from fernc.bundles.folder import write_bundle
 from fernc.compiler.emit import VERTEX_SHADER
+from fernc.compiler.printing.languages import GLSL, WGSL
 from fernc.conformance.outcome import Check
 from fernc.conformance.records import Record, encode_record, read_record
 from fernc.jobs.measure import DEFAULT_SIZE
@@ -33,9 +34,12 @@ _LEAST_ROUNDS = 7
 _LEAST_TURN = 0.03
 # Noise comes and goes while a slower shader stays slower, so a failure is measured again.
 _ATTEMPTS = 3
+# Which of a bundle's shaders each back end runs.
+_SHADERS = {"gl": GLSL.name, "webgl": GLSL.name, "webgpu": WGSL.name}
+_NO_SHADERS = "the cpu back end runs no shaders, so it has no timing baseline"
 
 
-class _Entry(msgspec.Struct):
+class Entry(msgspec.Struct):
     backend: str
     size: Size
     ratio: float
@@ -43,7 +47,7 @@ class _Entry(msgspec.Struct):
 
 
 class _Baseline(Record, tag="fernc-timing"):
-    entries: list[_Entry]
+    entries: list[Entry]
 
 
 _BASELINE = OutputKind("a timing baseline", lambda path: bool(read_record(path, _Baseline)))
@@ -69,22 +73,37 @@ def record_timing(
         ):
             for size in sizes or [DEFAULT_SIZE]:
                 ratio = statistics.median(_ratio(player, ruler, size) for _ in range(_ATTEMPTS))
-                entries.append(_Entry(name, size, round(ratio, 4), player.renderer))
+                entries.append(Entry(name, size, round(ratio, 4), player.renderer))
     write_whole(file, encode_record(_Baseline(entries)))
 
 
-def check_timing(players: dict[str, Playback], file: PathName) -> list[Check]:
-    entries = [e for e in read_record(Path(file), _Baseline).entries if e.backend in players]
-    if not entries:
-        raise FerncError(f"{file}: has no baseline for {' or '.join(players)}")
-    untimed = [name for name in players if name not in {entry.backend for entry in entries}]
-    return [
-        *(_check(players[entry.backend], entry) for entry in entries),
-        *(Check(name, "timing", skipped=f"{file} has no baseline for it") for name in untimed),
-    ]
+def read_baseline(file: PathName, backends: Sequence[str]) -> list[Entry]:
+    """These back ends' entries. A file that leaves any of their shaders untimed is refused."""
+    entries = [e for e in read_record(Path(file), _Baseline).entries if e.backend in backends]
+    timed = {_SHADERS.get(entry.backend) for entry in entries}
+    untimed = [name for name in backends if name in _SHADERS and _SHADERS[name] not in timed]
+    if untimed or not entries:
+        wanted = [name for name in backends if name in _SHADERS]
+        options = "".join(f" --backend {name}" for name in wanted)
+        raise FerncError(
+            f"{file}: has no baseline for {' or '.join(untimed or backends)}",
+            f"record one with `fernc record BUNDLE --timing {file}{options} --update`"
+            if wanted
+            else _NO_SHADERS,
+        )
+    return entries
 
 
-def _check(player: Playback, entry: _Entry) -> Check:
+def check_timing(players: dict[str, Playback], entries: list[Entry]) -> Iterator[Check]:
+    for name, player in players.items():
+        own = [entry for entry in entries if entry.backend == name]
+        yield from (_check(player, entry) for entry in own)
+        if not own:
+            why = "it has no baseline, but the same shaders were timed on another back end"
+            yield Check(name, "timing", skipped=why if name in _SHADERS else _NO_SHADERS)
+
+
+def _check(player: Playback, entry: Entry) -> Check:
     start = time.perf_counter()
     with _calibration(player, entry.backend) as ruler:
         for _ in range(_ATTEMPTS):
@@ -129,7 +148,7 @@ def _frame_seconds(player: Playback, turn: float) -> float:
 def _calibration(player: Playback, backend: str) -> Iterator[Playback]:
     """A bundle of its own, so that every player can run it. Changing it would void baselines."""
     if backend == "cpu":
-        raise FerncError("the cpu back end runs no shaders, so it has no timing baseline")
+        raise FerncError(_NO_SHADERS)
     fragment = "shaders/calibration.frag"
     files = {
         VERTEX_SHADER: render("shaders/quad.vert.jinja", header=[]).encode(),

@@ -21,7 +21,7 @@ from fernc.conformance.packs import pack_checks
 from fernc.conformance.report import verify_reports
 from fernc.conformance.staleness import check_model
 from fernc.conformance.tables import table_checks
-from fernc.conformance.timing import check_timing
+from fernc.conformance.timing import check_timing, read_baseline
 from fernc.conformance.tracking import tracking_checks
 from fernc.cpu.matte import matte_test
 from fernc.cpu.models import evaluate
@@ -53,6 +53,7 @@ def verify(
     timing: PathName | None = None,
     junit: PathName | None = None,
     html: PathName | None = None,
+    strict: bool = False,
 ) -> Verification:
     """Checks a bundle on one or more back ends. docs/conformance.md describes each argument.
 
@@ -62,6 +63,7 @@ def verify(
         opened, backends = Bundle.open(bundle, trusting=True), backend_names(backend)
         photos = [] if images is None else some_photos_in(images)
         recorded = iter(()) if goldens is None else read_goldens(goldens)
+        baseline = None if timing is None else read_baseline(timing, backends)
         for size in sizes:
             check_size(size)
 
@@ -88,14 +90,16 @@ def verify(
                 if isinstance(comparer.model, IntegerKeypointModel) and comparer.model.pictures:
                     classes = opened.manifest.model.classes
                     outcome.checks += tracking_checks(comparer.model, classes, comparer.players)
-                if timing is not None:
-                    outcome.checks += check_timing(comparer.players, timing)
+                if baseline is not None:
+                    outcome.checks += check_timing(comparer.players, baseline)
         except DamagedBundleError as error:
             outcome.checks.append(Check(BUNDLE, "loading", str(error)))
             why = "the bundle did not load"
             outcome.checks += [
                 Check(name, "the remaining checks", skipped=why) for name in backends
             ]
+        if strict:
+            outcome.checks = [check.strictly() for check in outcome.checks]
         write_reports(outcome)
     return outcome
 

@@ -161,6 +161,16 @@ def test_timing_follows_the_shader_and_not_the_machine(
     assert failed(verification) == ([] if passes else [("gl", "timing at 32x24")])
 
 
+def test_shaders_with_no_timing_baseline_are_refused(tmp_path, bundle):
+    entry = {"backend": "gl", "size": [32, 24], "ratio": 1, "renderer": ""}
+    file = tmp_path / "timing.json"
+    file.write_text(json.dumps({"format": "fernc-timing", "version": 1, "entries": [entry]}))
+    assert timing.read_baseline(file, ["gl", "webgl"])  # they run the same shaders
+    for backends in (["gl", "webgpu"], ["webgl"], ["cpu"]):
+        with pytest.raises(fernc.FerncError, match=f"has no baseline for {backends[-1]}"):
+            fernc.verify(bundle, backend=backends, timing=file)
+
+
 def test_the_pytest_plugin_records_passes_times_and_fails(tmp_path, bundle, photos):
     (tmp_path / "test_mine.py").write_text(
         "def test_exact(verify_bundle):\n"

@@ -70,6 +70,12 @@ def test_a_check_that_did_not_run_is_not_counted_as_passed(bundle, reports):
     assert all(each in text for each in (counts, str(bundle), "class 1", found.renderers["cpu"]))
 
 
+def test_a_check_that_did_not_run_fails_a_strict_verify(bundle, cli):
+    done = cli("verify", bundle, "--backend", "cpu", "--strict")
+    assert done.returncode == 1
+    assert "FAILED bundle: model\n    it did not run" in done.stdout
+
+
 @pytest.mark.parametrize(
     ("mistake", "words"),
     [({"backend": "metal"}, "no back end 'metal'"), ({"model": "none.json"}, "none.json")],

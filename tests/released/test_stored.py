@@ -17,7 +17,7 @@ import pytest
 import fernc
 from fernc.backends import BACKENDS
 from fernc.base.templates import render
-from fernc.conformance.timing import check_timing
+from fernc.conformance.timing import check_timing, read_baseline
 from fernc.studio.project import Project
 from fernc.studio.state import state_of
 from fernc.train.dataset import open_dataset
@@ -155,7 +155,9 @@ def test_a_stored_timing_baseline_is_held_to_the_same_calibration_shader(stored)
     shader = (stored / "timing/calibration.frag").read_text("utf-8")
     assert render("shaders/calibration.frag.jinja") == shader
     with closing(Player(Bundle.open(stored / "paper/bundle"))) as player:
-        (check,) = check_timing({"gl": player}, stored / "timing/timing.json")
+        (check,) = check_timing(
+            {"gl": player}, read_baseline(stored / "timing/timing.json", ["gl"])
+        )
     assert check.name == "timing at 320x240"
     assert "the baseline is 1.87" in check.note + check.failure
 
