@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from fernc.base.errors import FerncError, located
-from fernc.jobs.containers import is_cut_short, shown_seconds
+from fernc.jobs.containers import is_cut_short, shown_seconds, transfer_of
+from fernc.photos.colours import HDR_TRANSFERS
 from fernc_runtime.bundle import Pixels
 
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".3gp", ".y4m"}
@@ -29,7 +30,7 @@ class Video:
 
         self.is_live = isinstance(source, int)
         self.name = f"camera {source}" if self.is_live else str(source)
-        seconds = None
+        seconds = self._transfer = None
         if isinstance(source, int):
             self._capture = cv2.VideoCapture(source)
         else:
@@ -38,7 +39,7 @@ class Video:
                 self._capture = cv2.VideoCapture(str(source.resolve(strict=True)), cv2.CAP_FFMPEG)
                 if self._capture.isOpened() and is_cut_short(source):
                     raise FerncError("is damaged, and ends sooner than its header says")
-                seconds = shown_seconds(source)
+                seconds, self._transfer = shown_seconds(source), transfer_of(source)
             # A phone stores its frames sideways. Not every OpenCV turns them by default.
             self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         if not self._capture.isOpened():
@@ -56,14 +57,17 @@ class Video:
         self._seconds = seconds or self.length / self.rate
 
     def frames(self) -> Iterator[Pixels]:
-        """As RGB."""
+        """As sRGB."""
         import cv2
 
+        from fernc.jobs.hdr import srgb_converter
+
+        to_srgb = srgb_converter(self._transfer) if self._transfer in HDR_TRANSFERS else np.asarray
         count, reached, longest_step = 0, 0.0, 1 / self.rate
         while (read := self._capture.read())[0]:
             step = max(0, self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 - reached)
             count, reached, longest_step = count + 1, reached + step, max(longest_step, step)
-            yield np.asarray(read[1][..., ::-1], np.uint8)
+            yield to_srgb(np.asarray(cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB), np.uint8))
         # Where the rate varies, a whole video can seem short by one measure, but not by both.
         is_short = (
             count < _MOST * self.length and reached + 2 * longest_step < _MOST * self._seconds

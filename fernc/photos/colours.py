@@ -25,7 +25,7 @@ _PRIMARIES = {
     12: (*_D65, *_P3),
 }
 _GAMMAS = {4: 2.2, 5: 2.8, 8: 1.0, 17: 2.6}
-_HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
+HDR_TRANSFERS = {16: "PQ", 18: "HLG"}
 
 _D50 = np.array([0.9642, 1, 0.8249])
 _BRADFORD = np.array(
@@ -42,7 +42,7 @@ class Space(NamedTuple):
 
 def coded_space(primaries: int, transfer: int) -> Space:
     """The space of an `nclx` box or a `cICP` chunk."""
-    if name := _HDR_TRANSFERS.get(transfer):
+    if name := HDR_TRANSFERS.get(transfer):
         raise FerncError(
             f"is an HDR photo ({name}), which fernc cannot convert to sRGB", "export it as SDR"
         )

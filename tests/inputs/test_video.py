@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import fernc
+from fernc.jobs.containers import transfer_of
+from fernc.jobs.hdr import from_signal
 from fernc.jobs.video import Video
 from fernc.photos.images import write_png
 from tests.commands.test_compile import contents
@@ -154,3 +156,55 @@ def test_a_phone_s_sideways_video_is_read_upright(tmp_path):
     stored = next(Video(path).frames())
     patch(path, b"tkhd", 40, 0, 1 << 16, 0, -1 << 16, 0)  # the matrix of a quarter turn clockwise
     assert np.array_equal(next(Video(path).frames()), np.rot90(stored, -1))
+
+
+PQ, HLG = 16, 18
+# Black, mid-grey, white, sky and skin.
+PATCHES = np.array([[(0, 0, 0), (118, 118, 118), (255, 255, 255), (70, 130, 200), (225, 160, 130)]])
+
+
+def hdr_patches(transfer):
+    """Their HDR signal, as the RGB that BT.601's matrix makes of it."""
+    light = ((PATCHES / 255 + 0.055) / 1.055) ** 2.4 * (PATCHES > 0)
+    wide = [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.088, 0.8956]]
+    nits, weights = 203 * light @ np.transpose(wide) + 1e-9, [[0.2627], [0.678], [0.0593]]
+    if transfer == PQ:
+        power = (nits / 10_000) ** 0.1593018
+        signal = ((0.8359375 + 18.8515625 * power) / (1 + 18.6875 * power)) ** 78.84375
+    else:
+        scene = 12 * nits / 1000 / (nits @ weights / 1000) ** (1 / 6)
+        bright = 0.178833 * np.log(np.maximum(scene, 1) - 0.284669) + 0.559911
+        signal = np.where(scene <= 1, np.sqrt(scene) / 2, bright)
+    luma = signal @ weights
+    cr, cb = (signal - luma)[..., :1] / 1.4746, (signal - luma)[..., 2:] / 1.8814
+    rgb = luma + np.dstack([1.402 * cr, -0.344136 * cb - 0.714136 * cr, 1.772 * cb])
+    return np.rint(255 * rgb).astype(np.uint8)
+
+
+def write_hdr_video(path, transfer):
+    """OpenCV cannot tag a video, so a `colr` box takes the place of the one with the bit rate."""
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 12, (160, 32))
+    writer.write(hdr_patches(transfer)[..., ::-1].repeat(32, 0).repeat(32, 1))
+    writer.release()
+    data = bytearray(path.read_bytes())
+    struct.pack_into(">8s3HH", data, data.rindex(b"btrt"), b"colrnclx", 9, transfer, 9, 0)
+    path.write_bytes(data)
+    return path
+
+
+@pytest.mark.parametrize("transfer", [PQ, HLG])
+def test_an_hdr_signal_is_recognised_and_converted(tmp_path, transfer):
+    assert transfer_of(write_hdr_video(tmp_path / "a.mp4", transfer)) == transfer
+    assert np.abs(from_signal(hdr_patches(transfer), transfer) - PATCHES).max() <= 5
+
+
+def test_a_webm_file_s_transfer_is_read(tmp_path):
+    colour = "1654ae6b8c ae8a e088 55b085 55ba4001 12"
+    (tmp_path / "a.webm").write_bytes(bytes.fromhex(f"1a45dfa380 18538067ff ec8100 {colour}"))
+    assert transfer_of(tmp_path / "a.webm") == HLG
+
+
+@pytest.mark.platforms
+def test_an_hdr_video_has_the_colours_of_a_photo(tmp_path):
+    frame = next(Video(write_hdr_video(tmp_path / "a.mp4", HLG)).frames())
+    assert np.abs(frame[16:17, 16::32] - PATCHES).mean() < 4
