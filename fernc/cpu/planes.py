@@ -211,7 +211,7 @@ def even_mixes(count: int, factor: int) -> Integers:
     found, last = np.empty((count, 3), np.int32), (count - 1) // factor
     for y in range(count):
         cell, weight = divmod(2 * y + 1 - factor, 2 * factor)
-        found[y] = max(cell, 0), min(cell + 1, last), weight
+        found[y, 0], found[y, 1], found[y, 2] = max(cell, 0), min(cell + 1, last), weight
     return found
 
 

@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-from numpy import int16, uint32, uint64
+from numpy import int16, uint32
 from numpy.typing import NDArray
 
 from fernc.cpu import planes
@@ -180,12 +180,10 @@ def _shape(stage: Stage) -> tuple[int, int]:
 
 
 @kernel
-def _under(cells: int, stride: int, source_stride: int, offset: int, size: int) -> np.ndarray:
+def _under(stride: int, source_stride: int, offset: int, size: int, found: np.ndarray) -> None:
     """Along one axis, the source cell that each cell reads."""
-    found = np.empty(cells, np.uint32)
-    for cell in range(cells):
+    for cell in range(len(found)):
         found[cell] = min(max((cell * stride + stride // 2) // source_stride + offset, 0), size - 1)
-    return found
 
 
 @kernel
@@ -209,11 +207,12 @@ def _read_cells(source: Pixels, own: int, stride: int, reads: np.ndarray, values
 @kernel
 def _resample(plane: Pixels, own: int, stride: int, dx: int, dy: int, into: Pixels) -> None:
     height, width = into.shape
-    columns = _under(width, stride, own, dx, plane.shape[1])
-    rows, flat = _under(height, stride, own, dy, plane.shape[0]), into.reshape(-1)
+    rows, columns = np.empty(height, np.uint32), np.empty(width, np.uint32)
+    _under(stride, own, dx, plane.shape[1], columns)
+    _under(stride, own, dy, plane.shape[0], rows)
     for y in range(height):
         if y and rows[y] == rows[y - 1]:
-            _copy(flat, (y - 1) * width, flat, y * width, width)
+            into[y] = into[y - 1]
         else:
             for x in range(width):
                 into[y, x] = plane[rows[y], columns[x]]
@@ -226,32 +225,29 @@ def _shift(plane: Pixels, dx: int, dy: int, into: Pixels) -> None:
     dx, dy = min(max(dx, 1 - width), width - 1), min(max(dy, 1 - height), height - 1)
     top, bottom = max(-dy, 0), min(height - dy, height)
     left, right = max(-dx, 0), min(width - dx, width)
-    flat, first, stop = into.reshape(-1), top * width + left, (bottom - 1) * width + right
-    _copy(plane.reshape(-1), first + dy * width + dx, flat, first, stop - first)
+    first, stop = top * width + left, (bottom - 1) * width + right
+    into.reshape(-1)[first:stop] = plane.reshape(-1)[first + dy * width + dx :][: stop - first]
     edge = uint32(left if dx < 0 else right - 1)
-    for x in range(left) if dx < 0 else range(right, width):
+    for x in range(0 if dx < 0 else right, left if dx < 0 else width):
         for y in range(top, bottom):
             into[uint32(y), uint32(x)] = into[uint32(y), edge]
     nearest = top if dy < 0 else bottom - 1
-    for y in range(top) if dy < 0 else range(bottom, height):
-        _copy(flat, nearest * width, flat, y * width, width)
-
-
-@kernel
-def _copy(source: Pixels, start: int, into: Pixels, place: int, count: int) -> None:
-    for i in range(count):
-        into[uint64(place) + uint64(i)] = source[uint64(start) + uint64(i)]
+    for y in range(0 if dy < 0 else bottom, top if dy < 0 else height):
+        into[y] = into[nearest]
 
 
 @kernel
 def _read_listed(
     source: Pixels, own: int, stride: int, reads: np.ndarray, cells: np.ndarray, values: Pixels
 ) -> None:
-    extent = cells.max() + 1 if len(cells) else 0
+    extent = 0
+    for _, y, x in cells:
+        extent = max(extent, y + 1, x + 1)
+    rows, columns = np.empty((2, extent), np.uint32)
     for read in range(len(reads)):
         plane, into = source[reads[read, 1]], values[reads[read, 0]]
-        columns = _under(extent, stride, own, reads[read, 2], source.shape[3])
-        rows = _under(extent, stride, own, reads[read, 3], source.shape[2])
+        _under(stride, own, reads[read, 2], source.shape[3], columns)
+        _under(stride, own, reads[read, 3], source.shape[2], rows)
         for i in range(len(cells)):
             into[i] = plane[cells[i, 0], rows[cells[i, 1]], columns[cells[i, 2]]]
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy import int32, uint32
+from numpy import uint32
 
 from fernc.cpu.descriptor import Means
 from fernc.cpu.kernels import in_parallel, kernel, thread_count
@@ -101,14 +101,14 @@ def _best_thresholds(
     count = stop - start
     here, there = np.empty(count, np.uint16), np.empty(count, np.uint16)
     edges = np.empty((4, _BINS), np.float32)
-    own, rival, rivals = own[start:stop], rival[start:stop], rivals[start:stop] - int32(start)
+    own, rival, rivals = own[start:stop], rival[start:stop], rivals[start:stop]
     for index in range(len(candidates)):
         first, second = candidates[index]
         _bins(left[first, start:stop], left[second, start:stop], here)
         _bins(right[first, start:stop], right[second, start:stop], there)
         edges[:] = 0
         for i in range(count):
-            a, b, c = here[i], there[i], there[uint32(rivals[i])]
+            a, b, c = here[i], there[i], there[uint32(rivals[i] - start)]
             edges[0, min(a, b)] -= own[i]
             edges[1, max(a, b)] += own[i]
             edges[2, min(a, c)] += rival[i]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fernc.cpu.kernels import kernel
+from fernc.cpu.kernels import kernel, largest
 from fernc.model.checks import Floats, Integers
 
 PROB, LOG, BIN = range(3)
@@ -21,16 +21,26 @@ def likelihood(counts: Integers, totals: Floats, leaves: int, kind: int, row: Fl
         for label in range(len(row)):
             row[label] = np.log(row[label])
     elif kind == BIN:
-        likeliest = row.argmax()
+        likeliest = largest(row)
         row[:] = -1
         row[likeliest] = 1
+
+
+@kernel
+def _totals(counts: Integers) -> Floats:
+    """Of each class, over one fern's leaves."""
+    totals = np.zeros(counts.shape[1])
+    for row in counts:
+        for label in range(len(row)):
+            totals[label] += row[label]
+    return totals
 
 
 @kernel
 def tables_of(counts: Integers, kind: int) -> Floats:
     tables = np.empty(counts.shape)
     for fern in range(len(counts)):
-        totals = counts[fern].sum(axis=0).astype(np.float64)
+        totals = _totals(counts[fern])
         for leaf in range(counts.shape[1]):
             likelihood(counts[fern, leaf], totals, counts.shape[1], kind, tables[fern, leaf])
     return tables
@@ -61,7 +71,7 @@ def descend(
     serves likelihoods whose sizes differ a thousandfold. Returns the new `steps` and `energy`.
     """
     ferns, leaves, classes = counts.shape
-    totals = counts[0].sum(axis=0).astype(np.float64)
+    totals = _totals(counts[0])
     tables = tables_of(counts, kind)
     rows, scores, push = np.empty((ferns, classes)), np.empty(classes), np.empty(ferns)
     for sample in range(len(samples)):
@@ -78,13 +88,16 @@ def descend(
                 scores[label] += weights[fern] * rows[fern, label]
 
         right, scores[truth] = scores[truth], -np.inf
-        rival = scores.argmax()
+        rival, length = largest(scores), 0.0
         for fern in range(ferns):
             push[fern] = rows[fern, truth] - rho * rows[fern, rival]
+            length += push[fern] ** 2
         steps += 1
-        energy += ((push * push).sum() - energy) / steps
+        energy += (length - energy) / steps
         rate = _FIRST_RATE / np.sqrt(steps)
-        weights *= 1 - rate * _REGULARISATION
+        for fern in range(ferns):
+            weights[fern] *= 1 - rate * _REGULARISATION
         if right - scores[rival] < 1 and energy > 0:
-            weights += rate * ferns**0.5 / energy * push
+            for fern in range(ferns):
+                weights[fern] += rate * ferns**0.5 / energy * push[fern]
     return steps, energy
