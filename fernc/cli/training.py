@@ -105,7 +105,7 @@ def train(
         say(f"estimate for new photos, from held-out labels: {summary(trained.estimate)}")
         say("scenes unlike yours will score lower; `fernc eval` measures them")
     else:
-        say("there are too few labelled pixels to hold any out for an estimate")
+        say("too few pixels are labelled to estimate the accuracy; `fernc eval` measures it")
 
 
 def train_target(

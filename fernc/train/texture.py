@@ -28,6 +28,9 @@ from fernc.train.sizes import checked_working_size, usual_working_size
 from fernc.train.trials import outcome_of, splits
 
 METHODS = [BOOSTED, *PAPER_METHODS]
+# Scribbles avoid borders and whatever is hard to label, so a score on them says little about
+# whole photos. Labels must cover this share of the pixels before they are used for an estimate.
+_LEAST_COVER = 0.5
 _RANGES = {
     "ferns": (1, MAX_FERNS),
     "bits": (1, MAX_TESTS),
@@ -40,9 +43,9 @@ _RANGES = {
 
 @dataclass(frozen=True)
 class Trained:
-    """`estimate` comes from trial runs, scored on held-out labels as other cameras would see them.
+    """`estimate` is a trial model's score on held-out labels, with simulated camera faults.
 
-    It is None if there were too few labels to hold any out.
+    It is None unless at least half of the pixels are labelled, so scribbles give none.
     """
 
     model: Model
@@ -116,7 +119,7 @@ def sketch_texture(data: Labelled, classes: Sequence[str], name: str) -> Model:
 def update_texture(
     model: Model | PathName, data: Labelled, *, seed: int = 0, progress: Listener | None = None
 ) -> Trained:
-    """Goes on training a model with newly labelled photos, which need not show every class."""
+    """Continues training a model with newly labelled photos, which need not show every class."""
     _check_options(BOOSTED, {"seed": seed})
     old = as_model(model)
     if not (updater := form_of(old).updater):
@@ -142,6 +145,8 @@ def _after_a_trial(
     random: np.random.Generator,
     progress: Progress,
 ) -> Trained:
+    if _cover(photos) < _LEAST_COVER:
+        return _trained(train(photos.pieces, progress), photos, None)
     first, second = progress.split([1, 1])
     split = next(splits(photos.pieces, random))
     trial, _ = quantise(train(split.kept, first))
@@ -149,9 +154,15 @@ def _after_a_trial(
     return _trained(train(photos.pieces, second), photos, matrix)
 
 
-def _trained(model: Model, photos: Photos, matrix: np.ndarray) -> Trained:
-    estimate = Scores.of(photos.classes, matrix) if matrix.any() else None
-    return Trained(model, estimate, photos.reading, photos.counts.sum() / photos.pixels)
+def _trained(model: Model, photos: Photos, matrix: np.ndarray | None) -> Trained:
+    estimate = None
+    if matrix is not None and matrix.any() and _cover(photos) >= _LEAST_COVER:
+        estimate = Scores.of(photos.classes, matrix)
+    return Trained(model, estimate, photos.reading, _cover(photos))
+
+
+def _cover(photos: Photos) -> float:
+    return float(photos.counts.sum() / photos.pixels)
 
 
 def _check_options(method: str, options: dict[str, Any]) -> None:

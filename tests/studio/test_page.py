@@ -137,7 +137,7 @@ def test_from_an_empty_folder_to_a_bundle_that_verifies(studio, tmp_path, open_p
         await_ready(page)
         shares = [int(share[:-1]) for share in live_figures(page)]
         assert shares == pytest.approx([50, 0, 50], abs=8)
-        assert re.search(r"\d+% right on held-back", page.inner_text("#live .status"))
+        assert "Check the prediction" in page.inner_text("#live .status")
         page.click("[data-view=matte]")
         until(page, lambda: live_colours(page).tolist() == [[0] * 3, [255] * 3])
         page.click("[data-view=backdrop]")

@@ -35,11 +35,12 @@ def test_thin_rare_structures_bring_the_stride_down_to_pixels():
     assert unseen_iou(model, wired) > 0.85
 
 
-def test_a_few_scribbles_are_enough_for_three_classes():
+def test_a_few_scribbles_are_enough_for_three_classes_but_not_for_an_estimate():
     pairs = [coloured(seed, 3) for seed in (0, 1)]
     strokes = np.indices(pairs[0][1].shape).sum(axis=0) % 70 < 2
-    model = trained([(photo, np.where(strokes, mask, UNLABELLED)) for photo, mask in pairs]).model
-    assert unseen_iou(model, coloured, 3) > 0.8
+    result = trained([(photo, np.where(strokes, mask, UNLABELLED)) for photo, mask in pairs])
+    assert unseen_iou(result.model, coloured, 3) > 0.8
+    assert result.estimate is None
 
 
 def test_the_estimate_does_not_see_its_own_training_pixels():

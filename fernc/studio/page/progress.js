@@ -19,14 +19,14 @@ export function renderStatus({ status, model }, mode) {
 function words({ phase, message }, model, mode) {
   if (phase === "failed") return ["poor", "Cannot train", message];
   if (phase === "waiting") return ["", mode === "target" ? "No targets yet" : "Paint two classes", message];
-  if (model?.isQuick) return ["fair", "Quick model", "This is a rough one. The full model trains whenever you pause."];
+  if (model?.isQuick) return ["fair", "Quick model", "This is a rough preview. The full model trains whenever you pause."];
   if (phase !== "ready" || !model) return ["", "Training…", model ? "Until it is done, you can try the last model." : ""];
   if (mode === "target") {
     const { length } = model.classes;
     return ["good", "Ready", `The model finds ${length === 1 ? "one target" : `${length} targets`}.`];
   }
-  if (!model.estimate) return ["good", "Ready", "Paint more, and it can estimate how often it is right."];
+  if (!model.estimate) return ["good", "Ready", "Check the prediction on each photo, and paint where it is wrong."];
   const { accuracy, meanIou } = model.estimate;
-  const estimate = `${percent(accuracy)} right on held-back strokes (mean IoU ${percent(meanIou)}).`;
-  return ["good", "Ready", `${estimate} Edges and other scenes will score lower.`];
+  const estimate = `It should label about ${percent(accuracy)} of a similar photo correctly (mean IoU ${percent(meanIou)}).`;
+  return ["good", "Ready", `${estimate} Other scenes will score lower.`];
 }
