@@ -1,7 +1,7 @@
 """Places where files are written before they take their names.
 
-A writer's drafts lie in a hidden folder, `.fernc-ID`, and it holds `.fernc-ID.lock` for as long as
-it lives. The next writer in that place sweeps away any drafts whose lock nobody holds.
+A writer puts its drafts in a hidden folder, `.fernc-ID`, and holds the lock `.fernc-ID.lock` while
+it runs. The next writer in that place deletes any drafts whose lock nobody holds.
 """
 
 import os
@@ -36,7 +36,7 @@ def holding(lock: Path, *, wait: bool = True) -> Iterator[None]:
 
 @contextmanager
 def draft_folder(place: Path) -> Iterator[Path]:
-    """An empty folder in `place`. If `place` is made for it and stays empty, it goes again."""
+    """An empty folder in `place`. If `place` had to be made and stays empty, it is removed."""
     made = [folder for folder in (place, *place.parents) if not folder.exists()]
     drafts = place / f"{_PREFIX}{secrets.token_hex(6)}"
     try:
@@ -49,7 +49,7 @@ def draft_folder(place: Path) -> Iterator[Path]:
             finally:
                 shutil.rmtree(drafts, ignore_errors=True)
     finally:
-        with suppress(OSError):  # it holds something
+        with suppress(OSError):  # the folder is not empty
             for folder in made:
                 folder.rmdir()
 
@@ -60,10 +60,10 @@ def _lock_of(draft: Path) -> Path:
 
 def _sweep(place: Path) -> None:
     names: list[str] = []
-    with suppress(OSError):  # a folder may take files that it does not list
+    with suppress(OSError):  # a folder can be writable but not readable
         names = [name for name in os.listdir(place) if name.startswith(_PREFIX)]  # noqa: PTH208
     for path in (place / name for name in names):
-        with suppress(OSError):  # its writer lives, or it is another user's
+        with suppress(OSError):  # its writer is still running, or it is another user's
             if _is_draft(path):
                 with holding(_lock_of(path), wait=False):
                     if path.is_dir():

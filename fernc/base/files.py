@@ -15,7 +15,7 @@ PathName = str | os.PathLike[str]
 
 
 class Drafts:
-    """Files that all take their names when the block ends, and only if it ends well."""
+    """Files that are all renamed into place when the block ends, unless it raises."""
 
     def __init__(self) -> None:
         self._cleanup = ExitStack()
@@ -74,7 +74,7 @@ def check_takes_files(folder: Path) -> None:
 
 
 def file_identity(path: PathName) -> tuple[int, int] | str:
-    """Equal for all names of one file: its links, and other cases where those do not count."""
+    """The same for every name of one file: through links, or on a disk that ignores case."""
     place = os.path.realpath(path)
     try:
         status = Path(place).stat()

@@ -28,7 +28,7 @@ _PNG_HEADER_BYTES = 33
 
 @dataclass(frozen=True)
 class OutputKind:
-    """`noun` is such as "a picture". `is_own` may raise `FerncError` to say no."""
+    """`noun` is for messages, such as "a picture". If `is_own` raises, that counts as False."""
 
     noun: str
     is_own: Callable[[Path], bool]
@@ -43,7 +43,7 @@ class OutputKind:
         return False
 
     def or_else(self, is_the_same: Callable[[Path], bool]) -> OutputKind:
-        """Also takes a file without fernc's mark, if it holds just what would replace it."""
+        """Also accepts a file without fernc's mark, if it holds the same as its replacement."""
         return replace(self, is_own=lambda path: self.is_own(path) or is_the_same(path))
 
     def check(self, path: PathName) -> None:
@@ -86,7 +86,7 @@ def check_replaceable(path: PathName, kind: OutputKind, reads: Iterable[PathName
 
 
 def marked_png(png: bytes) -> bytes:
-    """The mark holds the picture's checksum, since editors keep the text of what they change."""
+    """The mark holds the picture's checksum, since image editors preserve text chunks."""
     header, rest = png[:_PNG_HEADER_BYTES], png[_PNG_HEADER_BYTES:]
     return header + _mark(header, rest) + rest
 
@@ -118,7 +118,7 @@ def shows(path: Path, pixels: Pixels) -> bool:
 
 
 def write_picture(path: PathName, pixels: Pixels) -> None:
-    """Writes a marked PNG over nothing but another, or a plain one of the same pixels."""
+    """Writes a marked PNG. It may replace a marked one, or a plain one with the same pixels."""
     check_replaceable(path, PICTURE.or_else(lambda old: shows(old, pixels)))
     _write_marked(path, pixels)
 
@@ -128,8 +128,8 @@ def check_model_outputs(
 ) -> None:
     """Checks a model that is yet to be trained, and the side pictures that will go with it.
 
-    Beside an earlier model, an unmarked picture may be an earlier version's, which only training
-    can tell. It does not stop the command, and `write_side_picture` spares it if it differs.
+    When a model is trained again, an unmarked picture beside it may be from an earlier version of
+    fernc. That does not stop the command, and `write_side_picture` keeps it if it differs.
     """
     guard = Guard(reads)
     guard.claim(model, kind)
@@ -139,7 +139,7 @@ def check_model_outputs(
 
 
 def write_side_picture(path: Path, pixels: Pixels, spared: Iterable[PathName] = ()) -> Path:
-    """For a picture that nobody named. It steps aside to `NAME-2.png`, and returns its path."""
+    """Writes to `path`, or to `NAME-2.png` and so on if that is taken. Returns the path used."""
     kind, taken = PICTURE.or_else(lambda old: shows(old, pixels)), set(map(file_identity, spared))
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
     with located(path):

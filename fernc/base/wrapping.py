@@ -10,7 +10,7 @@ _WORD_BREAK = re.compile(" ")
 
 
 def wrapped(line: str) -> Iterator[str]:
-    """Breaks within the fewest brackets, and there as late as fits."""
+    """Prefers the break that is inside the fewest brackets, and then the last one that fits."""
     code = line.lstrip()
     is_comment = code.startswith("//")
     continuation = line.removesuffix(code) + ("// " if is_comment else " " * 8)

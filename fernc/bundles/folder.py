@@ -60,7 +60,7 @@ def replace_files(
 ) -> None:
     """Nothing in `folder` changes until every new file has been written whole beside it.
 
-    Only files in `ours` may be overwritten. Those in `removable` go if they have no successor.
+    Only files in `ours` may be overwritten. Those in `removable` are deleted if not replaced.
     """
     with _alone_in(folder) as staging:
         drafts: dict[str, Path] = {}
@@ -99,7 +99,7 @@ def _listed(folder: Path) -> dict[str, bool]:
         return {}
     fields, listed = _manifest_fields(folder), listed_files(folder)
     is_sealed = fields.get("seal") == seal_of(fields)
-    # The checksums in an edited manifest vouch for nothing.
+    # The checksums in an edited manifest cannot be trusted.
     return {name: is_sealed and intact for name, intact in (listed | {MANIFEST_FILE: True}).items()}
 
 
@@ -166,5 +166,5 @@ def _swap(folder: Path, drafts: dict[str, Path], old: Iterable[str]) -> None:
 def _remove(folder: Path, name: str) -> None:
     (folder / name).unlink(missing_ok=True)
     for parent in Path(name).parents[:-1]:
-        with suppress(OSError):  # it still holds something
+        with suppress(OSError):  # the folder is not empty
             (folder / parent).rmdir()

@@ -24,19 +24,20 @@ from fernc_runtime.manifest import (
     Manifest,
 )
 
-_WEIGHT = 150
+_SMOOTHING_WEIGHT = 150
 
 
 def stored_goldens(
     model: IntegerModel, manifest: Manifest
 ) -> tuple[list[Golden], dict[str, bytes]]:
-    """With their files: a picture, noise, and whatever the bundle's parameters turn on."""
+    """The goldens and their files: a picture, noise, and a test of each optional feature."""
     photo = _picture(manifest.model.kind)
     noise = np.random.RandomState(0).randint(0, 256, (17, 23, 3)).astype(np.uint8)
     sequences: list[tuple[dict[str, int], list[Pixels]]] = [({}, [photo])]
     sequences.append(({GLANCE_TEST: 1} if GLANCE_TEST in manifest.parameters else {}, [noise]))
     if SMOOTHING in manifest.parameters:
-        sequences.append(({SMOOTHING: _WEIGHT}, [photo[:9, :13], noise[:9, :13], photo[-9:, -13:]]))
+        clip = [photo[:9, :13], noise[:9, :13], photo[-9:, -13:]]
+        sequences.append(({SMOOTHING: _SMOOTHING_WEIGHT}, clip))
     if MATTE in manifest.parameters:
         sequences.append(({MATTE: 2, MATTE_TEST: 1}, [photo]))
 

@@ -14,7 +14,7 @@ from fernc_runtime.manifest import MANIFEST_FILE, Kind
 
 
 def is_bundle(path: PathName) -> bool:
-    """A folder is taken for one, unless it only shares its name with a shipped model."""
+    """Any folder counts, except one with a shipped model's name and no manifest."""
     return Path(path).is_dir() and (str(path) not in SHIPPED or Path(path, MANIFEST_FILE).exists())
 
 

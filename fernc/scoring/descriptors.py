@@ -29,7 +29,7 @@ _FALSE_RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)
 
 @dataclass(frozen=True)
 class PairScore:
-    """`queries` of img1's keypoints have some keypoint of the frame within 3 pixels."""
+    """`queries` counts the keypoints of img1 that the frame also has, to within 3 pixels."""
 
     sequence: str
     frame: int

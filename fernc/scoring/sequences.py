@@ -36,7 +36,7 @@ class ImageSequence:
 
 
 def sequences_in(folder: PathName) -> list[ImageSequence]:
-    """Those in the folder or below it."""
+    """The sequences in the folder or below it."""
     if not isinstance(folder, str | PathLike):
         raise FerncError("this kind of model is scored on a folder of sequences, and not on arrays")
     folders = sorted({path.parent for path in Path(folder).rglob("H*") if _number(path)})

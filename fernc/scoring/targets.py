@@ -33,7 +33,7 @@ _GRID = 20
 
 @dataclass(frozen=True)
 class FrameScore:
-    """`target` is the model's target that the sequence shows, if any, and `others` any more found.
+    """`target` is the target that the sequence shows, if any. `others` are further detections.
 
     `error` is the mean miss in pixels over the target's visible part, or None if it was not found.
     """
@@ -77,7 +77,7 @@ def score(model: OpenModel, folder: PathName, errors: PathName | None = None) ->
     scores = []
     for sequence in sequences_in(folder):
         name, first = sequence.name, sequence.first()
-        # A model too poor to find a target in its own picture must not have those pairs waived.
+        # The pairs still count if the model is too poor to find the target in img1.
         named = name if name in model.classes else None
         own = next((found.target for found in detect(first) if _fills(found, first)), named)
         for number, photo, truth in sequence.frames():
@@ -123,7 +123,7 @@ def table(scores: SequenceScores) -> Iterator[str]:
 
 
 def visible_error(found: np.ndarray, truth: np.ndarray, first: Pixels, frame: Pixels) -> float:
-    """Over those points of a grid on `first` that land in the frame, where the truth holds."""
+    """The mean error over those points of a grid on `first` that land inside the frame."""
     grid = np.indices((_GRID, _GRID)).reshape(2, -1).T / (_GRID - 1) * (_size(first) - 1)
     landed = projected(grid, truth)
     visible = ((landed >= 0) & (landed < _size(frame))).all(axis=1)

@@ -32,7 +32,7 @@ class Scorer(Protocol):
 
 @dataclass(frozen=True)
 class Verdict:
-    """`share` is the one of the `scores` that `measure` names, or None if nothing was scored."""
+    """`share` is the score that `measure` names, from 0 to 1, or None if nothing was scored."""
 
     scores: Any
     measure: str

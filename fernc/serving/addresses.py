@@ -30,7 +30,7 @@ class Interface:
 
 
 def interfaces() -> list[Interface]:
-    """Those that another device might reach."""
+    """The IPv4 interfaces that another device might reach."""
     found = [
         Interface(adapter.nice_name, IPv4Address(each.ip))
         for adapter in ifaddr.get_adapters()

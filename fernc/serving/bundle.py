@@ -8,11 +8,9 @@ from fernc.base.files import PathName
 from fernc.serving.junit import DeviceFile
 from fernc.serving.reports import DeviceReport
 from fernc.serving.server import Serving, serve_files
-from fernc.serving.site import PAGE
+from fernc.serving.site import PAGE, WEB_FOLDER
 from fernc_runtime.bundle import RECOMPILE, Bundle
 from fernc_runtime.manifest import MANIFEST_FILE
-
-_WEB = "web/"
 
 
 @contextmanager
@@ -37,7 +35,7 @@ def serve(
 
     def receive(report: DeviceReport) -> None:
         reports.append(report)
-        with suppress(FerncError):  # each save holds the whole run, and the last one raises
+        with suppress(FerncError):  # the final save writes every report again, and may raise
             save()
         on_report(report)
 
@@ -48,14 +46,14 @@ def serve(
 
 
 def _web_files(bundle: Bundle) -> dict[str, bytes]:
-    """As they are now, since users may edit the page."""
-    names = [name for name in bundle.manifest.files if name.startswith(_WEB)]
-    if _WEB + PAGE not in names:
+    """Reads the files without checking their checksums, since users may edit the page."""
+    names = [name for name in bundle.manifest.files if name.startswith(WEB_FOLDER)]
+    if WEB_FOLDER + PAGE not in names:
         raise FerncError(
             f"{bundle.folder}: this bundle has no web host",
-            f"`fernc compile {bundle.folder} -o FOLDER --target web` makes one that has",
+            f"`fernc compile {bundle.folder} -o FOLDER --target web` makes a bundle with one",
         )
-    web, files = bundle.folder.resolve() / _WEB, {}
+    web, files = bundle.folder.resolve() / WEB_FOLDER, {}
     for name in names:
         path = bundle.folder / name
         with located(path):
@@ -63,5 +61,5 @@ def _web_files(bundle: Bundle) -> dict[str, bytes]:
                 raise FerncError("is missing", RECOMPILE)
             if not path.resolve().is_relative_to(web):
                 raise FerncError("is a link that leaves the bundle's web folder")
-            files[name.removeprefix(_WEB)] = path.read_bytes()
+            files[name.removeprefix(WEB_FOLDER)] = path.read_bytes()
     return files

@@ -45,10 +45,10 @@ class DeviceFile:
             try:
                 return ElementTree.fromstring(read_text(path, _MAX_BYTES))
             except ElementTree.ParseError as error:
-                raise FerncError(f"is not whole XML: {error}", "mend or remove it") from None
+                raise FerncError(f"is not valid XML: {error}", "repair or remove it") from None
 
     def _suite(self, suites: Element) -> Element:
-        """A retrained model gets its own, since the old one's results say nothing of it."""
+        """A retrained model gets a new suite, since the old model's results do not apply to it."""
         name = f"{_NAME}.{self._model.sha256[:12]}"
         suite = suites.find(f"testsuite[@name={name!r}]")
         if suite is None:

@@ -28,7 +28,7 @@ _LOG.addHandler(logging.NullHandler())
 
 
 class Serving:
-    """`address` is the page's, secret included, and `host` is the IP address in it."""
+    """`address` is the page's URL, with its secret. `host` is the IP address in that URL."""
 
     def __init__(self, site: Site, host: Address, port: int) -> None:
         self._site, self.host = site, str(host)
@@ -42,7 +42,7 @@ class Serving:
 
     @property
     def reports(self) -> list[DeviceReport]:
-        """Those so far, oldest first. Any thread may ask, also after the server has stopped."""
+        """The reports so far, oldest first. Any thread may ask, even after the server stops."""
         return list(self._site.reports)
 
 
@@ -54,14 +54,14 @@ def serve_files(
     port: int = 0,
     on_report: Callable[[DeviceReport], None] = lambda report: None,
 ) -> Iterator[Serving]:
-    """`files` are a web host's, by their paths within `web/`. Port 0 is any free one."""
+    """`files` maps each path within a bundle's `web/` to its bytes. Port 0 is any free port."""
     check_range("--port", port, 0, 65535)
     site, address = Site(files, on_report), choose_address(host)
-    with _listen(address, port) as listening, _running(site, listening, tls_context(address)):
+    with listen(address, port) as listening, _running(site, listening, tls_context(address)):
         yield Serving(site, address, listening.getsockname()[1])
 
 
-def _listen(address: Address, port: int) -> socket.socket:
+def listen(address: Address, port: int) -> socket.socket:
     family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
     try:
         return socket.create_server((str(address), port), family=family)

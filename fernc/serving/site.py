@@ -12,7 +12,7 @@ from aiohttp import web
 from fernc.base.errors import FerncError
 from fernc.serving.reports import MAX_REPORT_BYTES, MAX_REPORTS, DeviceReport, parse_report
 
-PAGE = "index.html"
+WEB_FOLDER, PAGE = "web/", "index.html"
 _SCRIPT, _REPORT = "fernc-check.js", "fernc-report"
 # `mimetypes` asks the system, and Windows can call a script plain text.
 _TYPES = {

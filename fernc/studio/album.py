@@ -1,4 +1,4 @@
-"""The photos to paint on. One that is removed waits with its mask in the hidden folder."""
+"""The photos to paint on. A removed photo is kept, with its mask, in the hidden folder."""
 
 import time
 from contextlib import suppress
@@ -20,13 +20,13 @@ class Album:
             return masks_in(self._folder, self._folder)
 
     def removed(self) -> Masks:
-        """Oldest first. Each lies in a folder of its own, so that no two names can meet."""
+        """Oldest first. Each has a folder of its own, so that names cannot clash."""
         with self._store.settled():
             places = visible_in(self._bin) if self._bin.is_dir() else []
             return {p: m for place in places for p, m in masks_in(self._folder, place).items()}
 
     def named(self, name: str) -> Path:
-        """Removed photos count too, but give way to the others."""
+        """Looks among the current photos first, and then among the removed ones."""
         with suppress(FerncError):
             return named_among(self.masks(), name)
         return named_among(reversed(self.removed()), name)

@@ -1,4 +1,4 @@
-"""The studio's pictures and bundles, and the guards round every route."""
+"""The studio's pictures and bundles, and the checks on every request."""
 
 import io
 import mimetypes
@@ -31,7 +31,7 @@ _STATUSES: dict[type[Exception], HTTPStatus] = {
 
 def create_app(project: Project) -> flask.Flask:
     app = flask.Flask(__name__, static_folder="page", static_url_path="")
-    # Another Host name would be a page that has pointed its own name at this machine.
+    # Refusing other Host names stops DNS rebinding.
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES)
     # Windows' registry may call it text/plain, which browsers will not run.
     mimetypes.add_type("text/javascript", ".js")
@@ -134,7 +134,7 @@ def _add_phones(app: flask.Flask, project: Project) -> None:
 
 
 def _refuse_other_origins() -> None:
-    """A browser names the page behind every write. Other programs on this machine name none."""
+    """Browsers send an Origin header with every write. Other local programs send none."""
     own = request.host_url.rstrip("/")
     if request.method not in ("GET", "HEAD") and request.headers.get("Origin", own) != own:
         flask.abort(HTTPStatus.FORBIDDEN, "only the studio's own page may change the folder")

@@ -140,4 +140,4 @@ def _body(kind: type[Body]) -> Body:
     try:
         return msgspec.json.decode(request.get_data(), type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise FerncError(f"the request is wrong: {error}") from None
+        raise FerncError(f"the request is not valid: {error}") from None

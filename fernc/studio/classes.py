@@ -38,7 +38,7 @@ class Class(msgspec.Struct, frozen=True):
 
 
 class _Record(msgspec.Struct):
-    """`ids` has one for each line of the class list. A line with none has its number."""
+    """`ids` has an id for each line of the class list. Any further line goes by its number."""
 
     ids: list[str] = []
     removed: list[Class] = []
@@ -63,7 +63,7 @@ class Classes:
         return self._record().removed
 
     def missing_list(self) -> list[Write]:
-        """What has to be saved with a stroke, so that its number has a name."""
+        """The class list to save with the first stroke, if the folder has none yet."""
         return [] if self._file() else [self._list_of(self.listed())]
 
     def add(self) -> str:
@@ -103,7 +103,7 @@ class Classes:
         return self._store.read(_RECORD_FILE, _Record) or _Record()
 
     def _file(self) -> Path | None:
-        """A list in the folder above is another project's, unless masks here count on it."""
+        """A list in the parent folder is used only if this folder already has masks."""
         file = class_file_of(self._folder)
         if file is None or file.parent == self._folder:
             return file
@@ -123,7 +123,7 @@ class Classes:
             raise FerncError("each class needs a name of its own")
         text = "".join(f"{name}\n" for name in names)
         if parse_classes(text).names != names:
-            raise FerncError(f"{CLASSES_FILE} would not give these names back", "choose another")
+            raise FerncError(f"{CLASSES_FILE} cannot hold that name", "choose another")
         return self._folder / CLASSES_FILE, text.encode()
 
     def _save(self, classes: list[Class], removed: list[Class]) -> None:
@@ -135,7 +135,7 @@ class Classes:
         self._store.commit(itertools.chain(masks, lists), renumbers=renumbers)
 
     def _renumbered_masks(self, old: list[str], new: list[str]) -> Iterator[Write]:
-        """The pixels of a class that goes are put aside, and those of one that returns put back."""
+        """Saves a removed class's pixels elsewhere, and puts back those of a restored class."""
         for path in self._every_mask():
             check_within(self._folder, path)
             before = read_indices(path)
@@ -152,7 +152,7 @@ class Classes:
                 yield path, encode_scribbles(after)
 
     def _every_mask(self) -> list[Path]:
-        """Also those of removed photos, and those whose photos are elsewhere just now."""
+        """Includes the masks of removed photos, and those whose photos are missing."""
         masks = [*self._album.masks().values(), *self._album.removed().values()]
         others = {p for p in visible_in(self._folder) if p.name.endswith(MASK_SUFFIX)} - {*masks}
         return [*dict.fromkeys(filter(Path.exists, masks)), *filter(is_scribbled, sorted(others))]
@@ -169,7 +169,7 @@ def _place_of(wanted: str, classes: Sequence[Class]) -> int:
 
 
 def _extended(classes: list[Class], new: Class) -> list[Class]:
-    """The new class gets a number after its name if another has that."""
+    """The new class gets a number after its name if that name is taken."""
     if len(classes) >= MAX_CLASSES:
         raise FerncError(f"a model has at most {MAX_CLASSES} classes")
     name = output_names([*(each.name for each in classes), new.name])[-1]

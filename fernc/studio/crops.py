@@ -20,7 +20,7 @@ _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 _LARGEST_SIDE = 2000
 _LEAST_TURN = 1e-4
 _FILM_DIAGONAL_MM = 43.27
-# Focal lengths, in the photo's longer side: a phone's, and the range that is believed.
+# Focal lengths over the photo's longer side: a typical phone's, and the plausible range.
 _USUAL_FOCAL, _FOCAL_RANGE = 0.8, (0.4, 3.0)
 
 
@@ -63,7 +63,7 @@ def artwork(picture: Path, crop: Crop | None) -> Pixels:
 
 
 def _focal(picture: Path) -> float | None:
-    """The focal length that the camera noted, in the photo's longer side."""
+    """The focal length in the EXIF data, over the photo's longer side."""
     with opened(picture) as image:
         millimetres = image.getexif().get_ifd(IFD.Exif).get(Base.FocalLengthIn35mmFilm)
         diagonal = float(np.hypot(*image.size)) / max(image.size)

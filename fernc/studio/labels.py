@@ -1,4 +1,4 @@
-"""Paints strokes and undoes them. Each is on disk, with what it covered, before it is answered."""
+"""Paints strokes and undoes them. A stroke is saved before its request is answered."""
 
 import zlib
 from contextlib import suppress
@@ -23,9 +23,10 @@ _UNDO_DEPTH = 200
 
 
 class _Painted(msgspec.Struct, frozen=True):
-    """`covered` is compressed: the labels that the stroke replaced, and its own elsewhere.
+    """`covered` is a compressed mask of the labels that the stroke replaced.
 
-    They count the classes as `ids` does. It is empty once the stroke has been undone.
+    Elsewhere it holds the stroke's own label. Its class numbers are positions in `ids`. It is empty
+    once the stroke has been undone.
     """
 
     number: int

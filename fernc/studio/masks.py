@@ -34,7 +34,7 @@ def paintable(folder: Path, masks: Masks) -> Masks:
 
 
 def mask_of(folder: Path, photo: Path, mask: Path) -> Pixels:
-    """For one of the pairs that `paintable` gives. Not to be written to."""
+    """Takes a pair from `paintable`. The result is cached, so do not change it."""
     check_within(folder, mask)
     return _mask_of(photo, mask, version_of(photo), version_of(mask))
 
@@ -75,7 +75,7 @@ def _mask_of(photo: Path, path: Path, *versions: str) -> Pixels:
 
 @lru_cache(1)
 def _other_masks(class_file: Path | None, masks: tuple[tuple[Path, str], ...]) -> str | None:
-    """What these masks, each with its version, hold if it is not class indices."""
+    """Describes how the masks would be read, or gives None if they are class indices."""
     classes = read_classes(class_file) if class_file else None
     legend = legend_of([path for path, _ in masks], classes, partial=False)
     return None if legend.label is INDICES.label else f"masks read as {legend.description}"

@@ -14,10 +14,9 @@ from fernc.serving.addresses import choose_address
 from fernc.serving.junit import DeviceFile
 from fernc.serving.reports import DeviceReport
 from fernc.serving.server import Serving, serve_files
+from fernc.serving.site import WEB_FOLDER
 from fernc.studio.exports import bundle_of
 from fernc_runtime.manifest import MANIFEST_FILE, Manifest, ModelInfo
-
-_WEB = "web/"
 
 
 @dataclass(frozen=True)
@@ -36,12 +35,16 @@ class Phones:
         self._server, self._lock = ExitStack(), threading.RLock()
 
     def serve(self, model: Model) -> None:
-        """Takes the place of whatever is being served."""
+        """Stops serving any earlier model first."""
         with self._lock:
             self.stop()
             host, files = _local_address(), bundle_of(model, "web")
             info = msgspec.json.decode(files[MANIFEST_FILE], type=Manifest).model
-            web = {name.removeprefix(_WEB): files[name] for name in files if name.startswith(_WEB)}
+            web = {
+                name.removeprefix(WEB_FOLDER): files[name]
+                for name in files
+                if name.startswith(WEB_FOLDER)
+            }
             self.running = Run(model, info, self._server.enter_context(serve_files(web, host=host)))
             self.runs.append(self.running)
 

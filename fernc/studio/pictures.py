@@ -12,7 +12,7 @@ from PIL import Image
 
 from fernc.model.decision import palette
 from fernc.model.limits import MAX_CLASSES
-from fernc.photos.images import read_photo, shrunk, upright_size
+from fernc.photos.images import read_photo, shrunk
 from fernc.studio.photos import version_of
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.sizes import resized_mask
@@ -22,11 +22,10 @@ THUMBNAIL_SIDE = 320
 PREVIEW_SIDE = 2000
 # Up to this size, strokes are shown pixel for pixel as they are saved.
 _MASK_SIDE = 4096
-# A photo much larger than a camera frame is sketched on at a frame's size.
-_LARGE_SIDE = 1600
+# Predictions are made on a copy of this size, which is larger than the default working size.
 _FRAME_SIDE = 720
 COLOURS = palette([""] * MAX_CLASSES)[:, :3]
-# A doubt is averaged over this share of the photo, so that thin borders between classes lose.
+# Doubt is averaged over this share of the photo's side, so that a region outweighs a thin border.
 _DOUBT_SHARE = 0.12
 
 
@@ -49,14 +48,13 @@ def as_jpeg(pixels: Pixels) -> bytes:
 
 
 def frame_of(photo: Path) -> Pixels:
-    """The photo at the size that a model learns it at, as a camera would deliver it."""
+    """A small copy of the photo, for the quick model and for predictions."""
     return _frame(photo, version_of(photo))
 
 
 @lru_cache(256)
 def _frame(photo: Path, version: str) -> Pixels:
-    is_large = max(upright_size(photo)) > _LARGE_SIDE
-    return shrunk(read_photo(photo, _FRAME_SIDE), _FRAME_SIDE) if is_large else read_photo(photo)
+    return shrunk(read_photo(photo, _FRAME_SIDE), _FRAME_SIDE)
 
 
 def tinted(labels: Pixels, classes: Sequence[str]) -> bytes:
@@ -76,7 +74,7 @@ def coloured(labels: Pixels) -> bytes:
 
 
 def doubt_in(confidence: Pixels, least: int, mask: Pixels | None) -> Doubt:
-    """`least` is the confidence of a tie. What is painted already is in no doubt."""
+    """`least` is the confidence of a tie. Pixels that are already painted are ignored."""
     unsure = ((255 - confidence) / np.float32(max(255 - least, 1))) ** 2
     if mask is not None:
         unsure *= mask == UNLABELLED

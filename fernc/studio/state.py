@@ -1,4 +1,4 @@
-"""A project as the page is told of it."""
+"""The state of a project, as JSON for the page."""
 
 import os
 from dataclasses import replace
@@ -91,7 +91,7 @@ def _phones(project: Project) -> State:
     }
 
     def modes(run: Run) -> list[str]:
-        """Those whose model is still the one that the run served."""
+        """The modes whose current model is the one that this run served."""
         return [mode for mode, model in current.items() if model == run.model]
 
     running = project.phones.running

@@ -1,4 +1,4 @@
-"""The studio's hidden folder, and changes that reach every file that they touch or none.
+"""The studio's hidden folder, and atomic changes to several files at once.
 
 A change first writes its new files as drafts, and then a journal of the renames that put them in
 place. Whoever finds a journal finishes it, so a server that dies halfway leaves nothing mixed.
@@ -27,7 +27,7 @@ _MAX_RECORD_BYTES = 2**24
 
 
 class UnsavedError(FerncError):
-    """The disk refused a change that was right in itself, and so is worth sending again."""
+    """A valid change could not be written to the disk, so the page should send it again."""
 
 
 class Store:

@@ -28,18 +28,18 @@ class Judgement:
 
 
 class TargetTrainer(Trainer):
-    """What `fernc train-target` makes of the list. The last model stays until there is a newer."""
+    """Trains as `fernc train-target` does. The last model stays until a new one is ready."""
 
     def __init__(self, targets: Targets) -> None:
         self._targets, self._folder = targets, targets.root
-        # By each target's look, under which it is also trained.
+        # Keyed by `Targets.look_of`, which also serves as the target's name during training.
         self.judgements: dict[str, Judgement] = {}
         self._last_known: dict[str, Target] = {}
         super().__init__()
 
     def finished(self, learned: Learned) -> Model:
         targets = self._targets_of(learned)
-        if len({each.name for each in targets}) < len(targets):  # one has gone, and left its name
+        if len({each.name for each in targets}) < len(targets):  # a removed target's name is reused
             targets = [replace(each, name=f"{each.name} {n}") for n, each in enumerate(targets, 1)]
         labels = ((t.name, t.file_name, t.metres) for t in targets)
         return _labelled(learned.model, self._targets.model_name(), tuple(labels))
@@ -51,7 +51,7 @@ class TargetTrainer(Trainer):
         return ["train-target", *(file.as_posix() for file in files), *widths]
 
     def with_names(self, text: str) -> str:
-        """A verdict speaks of other targets by their looks."""
+        """Replaces the looks in a verdict's text with the targets' current names."""
         for look, target in list(self._last_known.items()):
             text = text.replace(look, target.name)
         return text

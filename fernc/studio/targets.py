@@ -46,7 +46,7 @@ class Target(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def file_name(self) -> str:
-        """Of the picture that the model is said to be trained on."""
+        """The picture's name as the model records it."""
         return self.name + (Path(self.picture).suffix if self.crop is None else ".png")
 
     @property
@@ -63,7 +63,7 @@ class Targets:
     def every(self) -> list[Target]:
         """A picture that was copied in by hand is a target too.
 
-        A folder with no list is from a studio that knew one target, which was its newest picture.
+        A folder with no list is from version 0.1, whose one target was the newest picture.
         """
         with self._store.settled():
             saved, pictures = self._store.read(_LIST_FILE, list[Target]), self._pictures()
@@ -87,7 +87,7 @@ class Targets:
         raise FerncError("that target is no longer there")
 
     def model_name(self) -> str:
-        """The first target names the model, for good, unless the user does."""
+        """Unless the user names the model, it takes the name of its first target and keeps it."""
         names = (each.name for each in self.listed())
         return saved_name(self._store, "target") or next(names, "targets")
 
@@ -97,7 +97,7 @@ class Targets:
         return path if is_plain else named_among(self._pictures(), target.picture)
 
     def look_of(self, target: Target) -> str:
-        """Changes whenever what is learned of the target would."""
+        """A digest that changes with the target's picture or crop, but not with its name."""
         return _digest((target.id, version_of(self.source(target)), target.crop))
 
     def file_of(self, target: Target) -> Path:
@@ -106,7 +106,7 @@ class Targets:
         return (self._folder if is_own else self._store.home / "targets") / target.file_name
 
     def prepare(self) -> None:
-        """Makes sure that every `file_of` is there."""
+        """Writes each picture that `file_of` names, unless it is up to date."""
         with self._store.settled():
             for target in self.listed():
                 source, file, look = self.source(target), self.file_of(target), self.look_of(target)
@@ -151,7 +151,7 @@ class Targets:
                 new = replace(new, name=_free_name(new.name, others))
             if new.crop:
                 check_crop(new.crop)
-            _ = new.metres  # refuses what is no width
+            _ = new.metres  # raises if the width is not valid
             # The command line takes a bare number for metres, which few who type 21 here mean.
             if "width" in changes and new.width and not new.width[-1].isalpha():
                 raise FerncError(f"the width {new.width} needs a unit: mm, cm, m, in or ft")

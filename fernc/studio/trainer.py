@@ -21,7 +21,7 @@ SETTLE_SECONDS = 0.7
 
 @dataclass(frozen=True)
 class Status:
-    """`waiting` is for the user, as `message` says, and `refining` has a quick model already."""
+    """In `waiting`, `message` says what the user must do. In `refining`, a quick model exists."""
 
     phase: Literal["waiting", "training", "refining", "ready", "failed"]
     message: str = ""
@@ -73,7 +73,7 @@ class Trainer(ABC):
 
     @abstractmethod
     def command(self, learned: Learned) -> list[str]:
-        """The arguments of `fernc`, bar the output, that train the same model inside the folder."""
+        """The arguments of `fernc`, without `-o`, that train the same model inside the folder."""
 
     @abstractmethod
     def _inputs(self) -> Hashable:
@@ -83,7 +83,7 @@ class Trainer(ABC):
     def _train(self) -> None: ...
 
     def _report(self, status: Status) -> None:
-        """What is said of labels that have changed since is dropped."""
+        """The status is dropped if the folder has changed since training began."""
         with self._looking:
             if not self._changed.is_set():
                 self.status = status

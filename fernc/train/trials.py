@@ -13,16 +13,16 @@ from fernc.train.labels.classes import UNLABELLED
 from fernc.train.metrics import confusion
 from fernc.train.pieces import Piece, class_counts
 
-# A trial learns nothing of a class of which it keeps less than this share.
+# A trial must keep at least this share of each class, or it cannot learn that class.
 _LEAST_SHARE = 0.05
 _MOST_SCORED_PIXELS = 6_000_000
 _CAMERAS = 4
-# Of n photos, whole ones weigh (n - 1) / (n + this).
+# With n photos, the score on held-out photos has the weight (n - 1) / (n + this).
 _PHOTOS_TO_TRUST = 8
 
 
 class Split(NamedTuple):
-    """What a trial trains on, and the whole photos and the blocks of the rest that it does not."""
+    """A trial trains on `kept`. It is scored on whole `photos`, and on `blocks` of the others."""
 
     kept: list[Piece]
     photos: list[Piece]
@@ -37,7 +37,7 @@ class Outcome(NamedTuple):
 
 
 def splits(pieces: Sequence[Piece], random: np.random.Generator) -> Iterator[Split]:
-    """One, or two that hold out different photos."""
+    """Yields one split, or two if they can hold out different photos."""
     for rest, photos in list(_by_photos(pieces))[:2] or [(list(pieces), [])]:
         kept, blocks = _by_blocks(rest, random)
         yield Split(kept, photos, blocks)
@@ -68,7 +68,7 @@ def outcome_of(
 def _scored(
     model: IntegerModel, held: Sequence[Piece], classes: int, random: np.random.Generator
 ) -> Outcome:
-    """On the pieces as other cameras would see them, and as often as they are."""
+    """Scores the pieces as they are, and equally often with simulated camera faults."""
     each = sum(piece.mask.size for piece in held) / max(len(held), 1)
     count = min(_CAMERAS * len(held), max(2, int(_MOST_SCORED_PIXELS / max(each, 1))))
 
@@ -112,7 +112,7 @@ def _by_blocks(
 ) -> tuple[list[Piece], list[Piece]]:
     """Holds out one block in four of each photo, in all of its pieces.
 
-    Blocks are as large as still leaves every class on both sides, which sparse scribbles may not.
+    It takes the largest block size that leaves some of every class in both sets.
     """
     for side in (128, 64, 16, 4, 1):
         kept, held = [], []

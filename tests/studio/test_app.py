@@ -306,4 +306,4 @@ def test_labels_of_another_kind_are_left_as_they_are(client, folder, name, data)
 
 @pytest.mark.parametrize("body", [b"", b"[]", b'{"id": "a"}', b"\xff"])
 def test_a_wrong_request_gets_a_message(client, body):
-    assert "the request is wrong" in client.post("/api/strokes", data=body).json["error"]
+    assert "the request is not valid" in client.post("/api/strokes", data=body).json["error"]

@@ -1,7 +1,7 @@
 // One of the easel's pictures, which follows the folder and the model as they change.
 import { Postponed, loadPicture } from "./server.js";
 
-/** Loads one picture at a time, and drops any that a newer wish has overtaken. */
+/** Loads one picture at a time, and drops any that a newer request has replaced. */
 export class Layer {
   picture = null;
   #kind;

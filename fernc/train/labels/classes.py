@@ -1,4 +1,4 @@
-"""Class lists: a name a line, each perhaps followed by its colour in the masks."""
+"""Class lists: one name on each line, perhaps followed by its colour in the masks."""
 
 import re
 import unicodedata
@@ -29,7 +29,7 @@ _CVAT_HEADER = "# label:color_rgb"
 
 @dataclass(frozen=True)
 class ClassList:
-    """`is_exported` if a tool wrote it: then it lists a whole project, and is never miscounted."""
+    """`is_exported` means that a tool wrote it, so it counts from 0 and may list unused classes."""
 
     names: list[str]
     colours: list[Colour] = field(default_factory=list)
@@ -61,7 +61,7 @@ def parse_classes(text: str, most: int = MAX_CLASSES) -> ClassList:
     if not 2 <= len(lines) <= most:
         raise FerncError(
             f"found {len(lines)} class names, expected 2 to {most}",
-            "the file has one name a line",
+            "the file needs one name on each line",
         )
     found = [
         match for line in lines if len(line) < 1000 and (match := _WITH_COLOUR.fullmatch(line))
@@ -90,7 +90,7 @@ def is_no_object(name: str) -> bool:
 
 
 def background_of(classes: Sequence[str]) -> int | None:
-    """The class that stands for everything else. Of a cat and a dog, neither does."""
+    """The class that stands for everything else. With only "cat" and "dog", there is none."""
     for is_named_so in (is_background, is_no_object):
         if found := list(filter(is_named_so, classes)):
             return classes.index(found[0])

@@ -106,7 +106,7 @@ def coco_parts(files: list[Path], groups: dict[str, Keyed]) -> Parts:
 
 
 def _matched(photos: Keyed, drawings: dict[str, Drawing]) -> dict[Path, Drawing]:
-    """By path, or else by less of it: a file may name another machine's folders, or old formats."""
+    """Matches whole paths first, and then names and stems, since photos get moved or converted."""
     found: dict[Path, Drawing] = {}
     paths = {PureWindowsPath(name_key(name)): drawing for name, drawing in drawings.items()}
     own = {photo: PureWindowsPath(key + photo.suffix.lower()) for photo, key in photos.items()}

@@ -24,7 +24,7 @@ Decoded = TypeVar("Decoded")
 
 @dataclass(frozen=True)
 class Shape:
-    """`kind` is one of LabelMe's, or "box" for a box round an object that has no outline.
+    """`kind` is one of LabelMe's, or "box" for a box around an object that has no outline.
 
     A "mask" has `pixels`, which gives the pixels that it covers, from its first point on.
     """
@@ -59,7 +59,7 @@ def drawn_labels(drawings: Iterable[Drawing]) -> set[str]:
 
 
 def are_scribbles(drawings: Collection[Drawing]) -> bool:
-    """Lines of one class trace it, as with cracks. Lines of several are samples of each."""
+    """Lines of several classes are scribbles. Lines of one class trace it fully, as with cracks."""
     kinds = {shape.kind for drawing in drawings for shape in drawing.shapes}
     return kinds <= {"line", "linestrip", "point"} and len(drawn_labels(drawings)) > 1
 

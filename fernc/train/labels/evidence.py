@@ -11,7 +11,7 @@ from fernc_runtime.bundle import Pixels
 
 _SIDE = 256
 _LEVELS = 4
-# On real photos, strokes differed from what is round them by up to 0.34, and regions by over 0.5.
+# On real photos, strokes differed from their surroundings by up to 0.34, regions by over 0.5.
 _ALIKE = 0.4
 
 
@@ -26,7 +26,7 @@ def lead(photo: Pixels, mask: Pixels, other: Pixels) -> float:
 
 
 def are_strokes(pairs: Iterable[tuple[Pixels, Pixels]]) -> bool:
-    """Whether the classes above 0 are only samples: they look like the class 0 all round them."""
+    """Whether the classes above 0 are only strokes, which look like the 0 pixels around them."""
     gaps: dict[int, list[float]] = defaultdict(list)
     for photo, full in pairs:
         looks = _looks_of(photo)
@@ -38,7 +38,7 @@ def are_strokes(pairs: Iterable[tuple[Pixels, Pixels]]) -> bool:
             if (around := _near(inside) & (mask == 0)).any():
                 gap = looks[inside].mean(axis=0) - looks[around].mean(axis=0)
                 gaps[label].append(float(np.abs(gap).max()))
-    # A stroke on a thin object, such as a pole, differs from what is round it.
+    # A stroke on a thin object, such as a pole, differs from its surroundings.
     alike = [float(np.median(each)) < _ALIKE for each in gaps.values()]
     return len(gaps) > 1 and 2 * sum(alike) > len(alike)
 
@@ -59,7 +59,7 @@ def _resized_like(looks: np.ndarray, mask: Pixels) -> np.ndarray:
 
 
 def _doubt(looks: np.ndarray, mask: np.ndarray) -> float:
-    """How many bits of a pixel's label are left unknown by its looks."""
+    """The conditional entropy of a pixel's label, given its colour and grain."""
     labelled = mask != UNLABELLED
     low, high = np.percentile(looks, (1, 99), axis=(0, 1))
     levels = ((looks[labelled] - low) / (high - low + 1e-3) * _LEVELS).clip(0, _LEVELS - 1)
@@ -68,7 +68,7 @@ def _doubt(looks: np.ndarray, mask: np.ndarray) -> float:
 
 
 def _edge_strength(looks: np.ndarray, mask: np.ndarray) -> float:
-    """How much faster the looks change on the classes' borders than just beside them."""
+    """How much faster colour and grain change on the classes' borders than just beside them."""
     square = np.ones((3, 3), np.uint8)
     known = np.where(mask == UNLABELLED, np.uint8(0), mask)
     borders = cv2.erode(mask, square) < cv2.dilate(known, square)

@@ -20,8 +20,8 @@ from fernc_runtime.bundle import Pixels
 Pair = tuple[Pixels, Pixels]
 Way = Literal["upright", "stored"]
 
-# The least lead that settles which way a mask lies. Among 168 trials on real photos, a wrong
-# way's greatest lead was 0.46.
+# One orientation of a mask must fit this much better than the other to be chosen. On real photos,
+# the wrong orientation led by at most 0.46.
 _CLEAR_LEAD = 0.5
 # A mask is the same both ways if no class loses more than this share of its pixels.
 _SAME_SHARE = 0.05
@@ -76,7 +76,7 @@ class Fitter:
 
     @cached_property
     def _way_of_the_rest(self) -> Way | None:
-        """One tool made a folder's labels, if all the photos that can tell say the same."""
+        """The orientation of the folder's other masks, if all the clear cases agree."""
         ways = set()
         for path in filter(_is_tagged, self._sources):
             photo = read_photo(path)
@@ -86,7 +86,7 @@ class Fitter:
 
 
 def without_hidden(path: Path, mask: Pixels) -> Pixels:
-    """What a cut-out has under its transparent pixels is no class's look."""
+    """Leaves a photo's transparent pixels unlabelled, since their colours mean nothing."""
     with opened(path) as image:
         if not image.has_transparency_data:
             return mask

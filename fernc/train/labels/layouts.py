@@ -55,7 +55,7 @@ def find_parts(folder: Path) -> Parts:
 
 
 def other_labels_in(folder: Path) -> str | None:
-    """What labels the folder's photos, if anything does but plain masks beside them."""
+    """Describes the folder's labels, unless it has none or only plain masks beside the photos."""
     is_inner = folder.resolve().name.casefold() in _PHOTO_FOLDERS
     root = folder.resolve().parent if is_inner else folder
     entries = users_entries(folder)

@@ -76,7 +76,7 @@ def _pictures_in(folder: Path) -> list[Path]:
 
 
 def _are_masks(paths: list[Path], is_named: bool = False) -> bool:
-    """Judged by a few of them, or by more while they are blank, as where objects are rare.
+    """Looks at a few of the pictures, and at more if those are blank, as where objects are rare.
 
     Crops of a plain colour are flat too, but have no regions.
     """
@@ -96,7 +96,7 @@ def _are_masks(paths: list[Path], is_named: bool = False) -> bool:
 
 
 def _are_photos(paths: list[Path], masks: list[Path]) -> bool:
-    """A photo on a plain ground is as flat as a mask, but has many more colours than its own."""
+    """A photo on a plain ground is as flat as a mask, but has many more colours than its mask."""
     if not _are_masks(paths):
         return True
     theirs, ours = (max(len(p.colours) for p in _sampled(each)) for each in (masks, paths))

@@ -72,7 +72,7 @@ FROM_ONE = Legend(
 def legend_of(
     paths: Sequence[Path], classes: ClassList | None, *, partial: bool, tool: Tool | None = None
 ) -> Legend:
-    """With `partial`, a class may be missing, so two shades may be one class and unlabelled."""
+    """With `partial`, classes may be missing, so two shades could be one class and unlabelled."""
     surveys = list(in_parallel(survey_of, paths))
     is_studio = any(map(is_scribbled, paths))
     if not is_studio and not (classes and classes.colours):

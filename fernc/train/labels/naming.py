@@ -127,7 +127,7 @@ def _model_classes(classes: ClassList, legend: Legend, layout: Layout) -> list[s
 
 
 def _renumbering(own: Listed, used: set[int], wanted: Sequence[str]) -> Pixels | None:
-    """Lists that share no name at all, as when a model's were made up, are matched by index."""
+    """Matches classes by name, or by index if the two lists have no name in common."""
     indices = [index_of(name, wanted) for name in own.classes.names]
     if own.classes.names == wanted or set(indices) == {None}:
         return None
@@ -146,7 +146,7 @@ def _renumbering(own: Listed, used: set[int], wanted: Sequence[str]) -> Pixels |
 def _with_0_settled(
     folder: Path, layout: Layout, legend: Legend, classes: ClassList | None, is_new_model: bool
 ) -> Legend:
-    """Masks of ilastik's kind that have lost their names could pass for class indices."""
+    """Decides whether 0 is a class or unlabelled, since renamed ilastik masks look like indices."""
     used = legend.used
     some = list(layout.masks.items())[:: -(-len(layout.masks) // _SAMPLES)]
     if (

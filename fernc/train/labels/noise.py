@@ -24,7 +24,7 @@ _AS_PNG = "export the masks again as PNG, which keeps their values"
 
 
 def is_noisy(mask: Shaded) -> bool:
-    """A JPEG that was saved again as PNG still has a cloud of colours round each true one.
+    """A JPEG that was saved again as PNG still has a cloud of colours around each true one.
 
     Soft edges only add a line of colours between two true ones.
     """
@@ -72,7 +72,7 @@ def denoised(mask: Shaded, colours: Sequence[Colour]) -> Shaded:
     nearest = np.where(distances.min(axis=1) <= NOISE, distances.argmin(axis=1), blend)
     codes = nearest.astype(np.uint16)[mask.codes]
 
-    # A stark colour with no edge between two classes near it is a class too thin to be found.
+    # An odd colour that is far from any border belongs to a class too thin to have a flat area.
     window = np.ones((2 * _NARROW + 1,) * 2, np.uint8)
     highest = cv2.dilate(np.where(codes == blend, np.uint16(0), codes), window)
     is_stark = (distances.min(axis=1) > 2 * NOISE)[mask.codes]

@@ -125,7 +125,7 @@ def _coded(image: Image.Image) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _as_seen(pixels: np.ndarray) -> np.ndarray:
-    """Hidden colours mean nothing. Nor do those of a photo's cut-out, which is its outline."""
+    """Drops the colours of transparent pixels. A photo's cut-out becomes plain white."""
     shown, colours = pixels >> 24 >= OPAQUE, pixels & 0xFFFFFF
     if shown.all():
         return pixels

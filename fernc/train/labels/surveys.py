@@ -71,7 +71,7 @@ def black_and_white(surveys: list[Survey]) -> bool:
 
 
 def check_one_scale(surveys: list[Survey]) -> None:
-    """Masks of 0 and 1 beside black and white ones, where nothing shows that 255 is unlabelled."""
+    """Refuses masks of 0 and 1 mixed with masks of 0 and 255, since 255 is then ambiguous."""
     whites = {s.path for s in surveys if black_and_white([s])}
     others = [s for s in surveys if s.path not in whites and s.greys != {UNLABELLED}]
     ones = [s.path for s in others if 1 in s.values]
