@@ -60,7 +60,7 @@ class Player:
             on_failure.pop_all()
 
     def expect_few_frames(self) -> None:
-        """On llvmpipe, this halves the wait for a first frame, and makes later ones 1% slower."""
+        """On llvmpipe, this nearly halves the first frame's time, and adds 3% to later ones."""
         if llvmpipe.is_llvmpipe(self.renderer):
             with self._current():
                 llvmpipe.compile_shaders_once(self._context)

@@ -29,10 +29,10 @@ export class PlayerCore {
   #mattePixels = null;
   #matte = null;
   #sparePixels = null;
-  /** The last self-test or timing that is awaited, until it ends. */
+  /** The promise of the latest self-test or timing, while one is pending. */
   #check = null;
 
-  /** `stub` is what a generated class needs of the pack. */
+  /** `stub` has a generated class's constants, which the pack must agree with. */
   static async open(options, stub) {
     if (!(options.gl ?? options.canvas ?? globalThis.document ?? globalThis.OffscreenCanvas)) {
       throw new FerncError("device", "there is no canvas here: open the model in a browser");
@@ -216,11 +216,11 @@ export class PlayerCore {
 
   selfTest() {
     this.#checkUntested();
-    return this.#mustRun(() => drive(this.#testing(engineRead)));
+    return this.#mustRun(() => drive(this.#testing(false)));
   }
 
   selfTestAsync() {
-    return this.#inTurn(() => driveAsync(this.#testing(engineReadAsync), (it) => this.#mustRun(it)));
+    return this.#inTurn(() => driveAsync(this.#testing(true), (it) => this.#mustRun(it)));
   }
 
   timeFrame(width = 640, height = 480) {
@@ -308,14 +308,17 @@ export class PlayerCore {
     return channel;
   }
 
-  *#testing(read) {
+  *#testing(isAsync) {
     const engine = this.#engine;
     this.#hasResult = false;
-    this.selfTestFailure = yield* findFault(engine, this.#pack.goldens, (it) => read(engine, it));
+    // The goldens need programs that may not be linked yet. WebGPU never blocks for those.
+    if (isAsync) yield engine.link?.(engine.routine("frame"));
+    const read = (name) => (isAsync ? engine.readAsync(name) : engine.read(name));
+    this.selfTestFailure = yield* findFault(engine, this.#pack.goldens, read);
     return !this.selfTestFailure;
   }
 
-  /** A check has the engine to itself. */
+  /** Self-tests and timings run one after another, and frames are skipped meanwhile. */
   async #inTurn(start) {
     const check = (this.#check = this.#check?.then(start, start) ?? Promise.resolve(start()));
     try {
@@ -358,7 +361,7 @@ export class PlayerCore {
     throw new FerncError("state", "there is no matte: set matteClass, then process a frame");
   }
 
-  /** Like a frame, a drawing is skipped if it cannot be made. */
+  /** Like a frame, a drawing is skipped while the player is paused or the GPU is lost. */
   #show(action, argument) {
     return this.#isRunning() && this.#attempt(action, argument);
   }
@@ -375,7 +378,7 @@ export class PlayerCore {
     return !this.#gpu.isLost;
   }
 
-  /** For calls that owe an answer, and so cannot be skipped as a frame can. */
+  /** For calls that must return a value. They throw where a frame would be skipped. */
   #mustRun(action, first, second) {
     const { noun } = this.#gpu;
     if (!this.#isRunning()) throw new FerncError("state", `the player is paused or has no ${noun}`);
@@ -391,7 +394,7 @@ export class PlayerCore {
   }
 }
 
-// Closures in their place would be allocated in every frame.
+// These are defined once, because closures would be allocated in every frame.
 const engineWrite = (engine, name, texels) => engine.write(name, texels);
 const engineRunFrame = (engine) => engine.run("frame");
 const engineRun = (engine, name) => engine.run(name);

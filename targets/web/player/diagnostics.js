@@ -5,7 +5,7 @@ import { drive } from "./steps.js";
 
 export const ALTERED = "readback is altered, as by a browser's protection against fingerprinting";
 
-/** Steps that end in the first thing wrong with the goldens' results, or "". */
+/** Runs the goldens. Returns the first fault in their results, or "" if there is none. */
 export function* findFault(engine, goldens, read) {
   if (engine.isReadAltered) return ALTERED;
   engine.restoreTables();

@@ -1,8 +1,11 @@
 // What the engines share: the frame's size, and which of a pack's draws are made.
-// Each adds `enter`, `leave`, `prepare`, `upload`, `draw`, `read`, `readAsync` and `finish`.
+// Each engine adds `prepare`, `enter`, `leave`, `upload`, `pass`, `draw`, its reads and `finish`.
 import { FerncError } from "./error.js";
 import { damaged } from "./pack.js";
 import { longestSide, turnedSide } from "./playback.js";
+
+// What a browser's camera gives unless it is asked for another size.
+const USUAL_FRAME = [640, 480];
 
 export class EngineCore {
   width = 0;
@@ -12,6 +15,7 @@ export class EngineCore {
   /** What a draw reads in place of the texture `source`. */
   source = null;
 
+  #routines;
   #surfaces;
   #sizeLimit;
   #writtenTables = new Set();
@@ -20,11 +24,23 @@ export class EngineCore {
   constructor(pack, parameters, surfaces, sizeLimit) {
     this.pack = pack;
     this.parameters = parameters;
+    this.#routines = new Map(pack.routines).set("canvas_overlay", canvasOverlay(pack));
     this.#surfaces = new Map(surfaces.map((surface) => [surface.name, surface]));
     this.#sizeLimit = sizeLimit;
   }
 
-  /** Makes `input`, whose size is given, the upright `image`. */
+  get allDraws() {
+    return [...this.#routines.values()].flat();
+  }
+
+  /** Those of `draws` that a camera's usual frame makes, with no smoothing and no matte. */
+  usual(draws) {
+    this.parameters.beginFrame(...USUAL_FRAME);
+    this.parameters.restart();
+    return draws.filter((draw) => this.parameters.allow(draw));
+  }
+
+  /** Turns `input`, whose size is given, upright and makes it the texture `image`. */
   importImage(input, width, height, turns = 0, mirror = false) {
     this.resize(turnedSide(width, height, turns), turnedSide(height, width, turns));
     this.turns = turns;
@@ -49,6 +65,8 @@ export class EngineCore {
     const draws = this.routine(name);
     const { parameters } = this;
     if (name === "frame") parameters.beginFrame(this.width, this.height);
+    // Linking waits for earlier draws, so all of it is done before the first.
+    for (const draw of draws) if (parameters.allow(draw)) this.pass(draw);
     let last = null;
     for (const draw of draws) if (parameters.allow(draw)) this.draw((last = draw));
     return last;
@@ -61,8 +79,7 @@ export class EngineCore {
   }
 
   drawOverlay() {
-    this.fill("overlay");
-    this.run("present");
+    this.run("canvas_overlay");
   }
 
   drawCutout(invert) {
@@ -71,7 +88,7 @@ export class EngineCore {
   }
 
   routine(name) {
-    return named(this.pack.routines, name);
+    return named(this.#routines, name);
   }
 
   surface(name) {
@@ -113,6 +130,13 @@ export function isBytesInput(input) {
 /** Whether an input is a video or a VideoFrame. */
 export function isVideo(input) {
   return Boolean(input.videoWidth ?? input.displayWidth);
+}
+
+/** The canvas has the frame's size, so the overlay can be drawn there without a copy. */
+function canvasOverlay({ routines, outputs }) {
+  const [{ vertex, destination }] = named(routines, "present");
+  const draws = named(routines, named(outputs, "overlay"));
+  return [...draws.slice(0, -1), { ...draws.at(-1), vertex, destination }];
 }
 
 function named(items, name) {

@@ -107,7 +107,7 @@ function readView(reader, classes) {
   return Object.freeze({ name, target, width, height });
 }
 
-/** One with no layers is the app's or the screen's. One with texels is a table. */
+/** A texture with no layers stands for the app's picture or the screen. A table has texels. */
 function readTexture(reader) {
   const name = reader.text();
   const layout = Int32Array.from(reader.numbers(LAYOUT_FIELDS));
@@ -174,7 +174,7 @@ class Reader {
     return Array.from({ length: count }, () => this.number());
   }
 
-  /** Without the zero that closes them. */
+  /** Drops the zero byte that ends them. */
   bytes() {
     return this.#take(this.number() + 1).slice(0, -1);
   }

@@ -9,7 +9,7 @@ export function canvasOf(picture, width, height, canvas = createCanvas()) {
   return canvas;
 }
 
-/** An image at its file's size. Uploaded as it is, a turned one would have its size on the page. */
+/** An <img> with an EXIF rotation would be uploaded at its size on the page, so it is copied. */
 export function atFileSize(image) {
   let { naturalWidth: width, naturalHeight: height } = image;
   // A srcset divides the natural size by its density.

@@ -1,4 +1,4 @@
-// Whether a pack would leave a generated class's constants true. It may have further classes.
+// Checks that a pack agrees with a generated class's constants. It may have further classes.
 import { FerncError } from "./error.js";
 
 /** `stub` has the class's `name`, and the `kind`, `classes` and `descriptor` that it was made for. */

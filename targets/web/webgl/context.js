@@ -34,8 +34,9 @@ export class WebGl {
 
   createEngine(pack, parameters) {
     const needs = limitsOf(this.gl).map((limit, at) => [...limit, pack.requires[at]]);
-    checkNeeds(`${this.renderer} falls short`, needs);
-    return new Engine(this.gl, pack, parameters, this.#isShared);
+    const { renderer } = this;
+    checkNeeds(`${renderer} falls short`, needs);
+    return new Engine(this.gl, pack, parameters, this.#isShared, renderer.includes("llvmpipe"));
   }
 
   checkTexture(texture) {

@@ -1,4 +1,4 @@
-// Compiles each distinct shader once, and asks the driver for its verdict as late as it can.
+// Compiles each distinct shader once. Asking whether it linked blocks, so that is done last.
 import { FerncError } from "../player/error.js";
 import { sleep } from "../player/steps.js";
 import { caughtUp } from "./readback.js";
@@ -29,7 +29,7 @@ export class Programs {
     return program;
   }
 
-  /** Has the driver link them all while the page runs, if it can say when it has finished. */
+  /** Links these draws without blocking the page, if the driver can say when it has finished. */
   async linkAhead(draws) {
     const gl = this.#gl;
     const status = this.#parallel?.COMPLETION_STATUS_KHR;
@@ -52,6 +52,7 @@ export class Programs {
   release() {
     for (const program of this.#programs.values()) this.#gl.deleteProgram(program);
     for (const shader of this.#shaders.values()) this.#gl.deleteShader(shader);
+    this.#programs.clear(); // linkAhead may still be waiting for them
   }
 
   #compile(type, source) {

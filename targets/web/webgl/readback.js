@@ -17,7 +17,7 @@ export class Readback {
     this.#gl = gl;
   }
 
-  /** Protection against fingerprinting can spoil either way, or both. This changes the bindings. */
+  /** Protection against fingerprinting can alter either kind of read. This changes bindings. */
   probe() {
     if (this.#exactReads) return;
     const gl = this.#gl;
@@ -84,7 +84,7 @@ function filledBuffer(gl, width, height) {
   return buffer;
 }
 
-/** The app's state may be back in place by now. */
+/** The app's state may have been restored by now, so its binding is kept. */
 function emptyBuffer(gl, buffer, size, pixels) {
   const bound = gl.getParameter(gl.PIXEL_PACK_BUFFER_BINDING);
   gl.bindBuffer(gl.PIXEL_PACK_BUFFER, buffer);

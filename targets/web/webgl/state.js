@@ -68,7 +68,7 @@ export class State {
     this.#arrays?.remove(this.#array);
   }
 
-  /** With nothing `wanted`, the engine sets it before each use. */
+  /** A setting with no `wanted` value is one that the engine sets before each use. */
   #add(get, set, wanted, name) {
     this.#settings.push({ get, set, wanted, name, saved: null });
   }

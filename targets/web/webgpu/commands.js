@@ -20,7 +20,7 @@ export class Commands {
     this.#beforeSubmit = beforeSubmit;
   }
 
-  /** From here until submit(), the device's errors are the player's. */
+  /** Catches the device's errors from here until submit(). */
   begin() {
     if (this.#encoder) return;
     for (const scope of SCOPES) this.#device.pushErrorScope(scope);
@@ -62,7 +62,7 @@ export class Commands {
     this.#fault = null;
   }
 
-  /** Refused work leaves an earlier frame's bytes in place, which no one may take for an answer. */
+  /** Throws if the device refused the frame, since the textures then hold an earlier frame. */
   async checked(work) {
     const [fault, outcome] = await Promise.allSettled([this.#fault, work]);
     if (fault.value) throw fault.value;

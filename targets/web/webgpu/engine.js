@@ -9,8 +9,6 @@ import { Surface } from "./surface.js";
 // A draw's numbers are its layer's width, height and first row, the orientation, and the parameters.
 const FIRST_PARAMETER = 4;
 const MIRRORED = 4;
-// What a browser's camera gives unless it is asked for another size.
-const USUAL_FRAME = [640, 480];
 
 export class Engine extends EngineCore {
   #device;
@@ -40,7 +38,7 @@ export class Engine extends EngineCore {
 
     const alignment = device.limits.minUniformBufferOffsetAlignment / 4;
     this.#slotLength = alignment * Math.ceil((FIRST_PARAMETER + pack.parameters.length) / alignment);
-    this.#numbers = new Int32Array(this.#slotLength * [...pack.routines.values()].flat().length);
+    this.#numbers = new Int32Array(this.#slotLength * this.allDraws.length);
     const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
     this.#uniforms = device.createBuffer({ size: this.#numbers.byteLength, usage });
 
@@ -53,11 +51,8 @@ export class Engine extends EngineCore {
 
   /** Compiles what a usual frame needs. The page never waits for a later pipeline. */
   async prepare() {
-    const { parameters } = this;
-    parameters.beginFrame(...USUAL_FRAME);
-    parameters.restart();
     const draws = ["import_rgb", "frame"].flatMap((name) => this.routine(name));
-    await this.#pipelines.compile(draws.filter((draw) => parameters.allow(draw)));
+    await this.#pipelines.compile(this.usual(draws));
     await this.#importCompiled;
   }
 
@@ -83,9 +78,13 @@ export class Engine extends EngineCore {
     super.write(name, texels);
   }
 
+  pass(draw) {
+    return this.#passes.get(draw) ?? this.#createPass(draw);
+  }
+
   draw(draw) {
     const commands = this.#commands;
-    const pass = this.#passes.get(draw) ?? this.#createPass(draw);
+    const pass = this.pass(draw);
     // Its slot can hold only one set of numbers in a command buffer.
     if (pass.drawnIn === commands.count) commands.submit();
     pass.drawnIn = commands.count;

@@ -24,7 +24,7 @@ export class Pipelines {
     await Promise.all(compiling);
   }
 
-  /** The pipeline, and a promise of the driver's refusal if it has yet to be judged. */
+  /** Returns the pipeline, and a promise of the driver's error if that is not known yet. */
   get(draw, format) {
     const key = keyOf(draw, format);
     if (!this.#pipelines.has(key)) {

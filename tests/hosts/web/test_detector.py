@@ -132,7 +132,7 @@ def test_a_tracked_frame_draws_the_search_only_for_what_asks(site, posters):
         return [counts, results, keypoints];"""
     values = {"first": BOTH[0], "second": BOTH[1], "third": BOTH[2]}
     counts, results, keypoints = site.run(posters, HELPERS + body, **values)
-    assert counts == [2, 2]
+    assert counts == [2, 1]
     for result, pixels in zip(results, [BOTH[1], BOTH[2], BOTH[0]], strict=True):
         assert_array_equal(site.kept(result), evaluate(read_integer_model(posters), pixels))
     with fernc.Detector(posters.folder, "cpu") as detector:

@@ -51,6 +51,7 @@ def test_every_kind_of_input_is_exact(sites, road, driver, version):
         const canvas = rig.canvasOf(photo);
         const image = Object.assign(new Image(7, 7), { src: canvas.toDataURL() });
         await image.decode();
+        const withAnyAlpha = rig.imageData(photo).data.map((it, at) => at % 4 < 3 ? it : at % 251);
         const inputs = {
             rgb: photo,
             imageData: rig.imageData(photo),
@@ -60,19 +61,27 @@ def test_every_kind_of_input_is_exact(sites, road, driver, version):
             videoFrame: new VideoFrame(canvas, { timestamp: 0 }),
             texture: rig.textureOf(model.gl, photo),
             rgbAgain: photo,
+            rgba: { ...photo, data: withAnyAlpha },
         };
         const results = {};
         for (const [name, input] of Object.entries(inputs)) {
             model.process({ data: new Uint8Array(3), width: 1, height: 1 });
-            model.process(input, 90, true);
-            results[name] = await rig.result(model);
+            results[name] = [];
+            for (const turn of turns) {
+                model.process(input, ...turn);
+                results[name].push(await rig.result(model));
+            }
         }
         const { gl } = model;
         return [results, gl.getTexParameter(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S) === gl.REPEAT];
     """
-    results, parameters_kept = site.run(road, body, photo=PHOTO, version=version)
-    for name, result in results.items():
-        assert_array_equal(site.kept(result), result_of(road, PHOTO, 90, True), name)
+    # An upright picture is read where it was uploaded, and any other is copied.
+    turns = [[90, True], [0, False], [0, True]]
+    results, parameters_kept = site.run(road, body, photo=PHOTO, version=version, turns=turns)
+    wanted = [result_of(road, PHOTO, *turn) for turn in turns]
+    for name, kept in results.items():
+        for result, right in zip(kept, wanted, strict=True):
+            assert_array_equal(site.kept(result), right, name)
     assert parameters_kept
 
 
@@ -222,13 +231,14 @@ def test_a_draw_has_no_texture_until_its_conditions_hold(site, road):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_opening_never_waits_for_two_programs_and_no_frame_waits_for_any(site, road, version):
+def test_opening_links_a_plain_frame_in_slices_and_the_rest_in_the_background(site, road, version):
     """The driver has no parallel compiler, and takes 10 ms to answer unless a fence has passed."""
     body = """
         const gl = rig.context(version);
         rig.intercept(gl, "getExtension", (get, it) => (/parallel/.test(it) ? null : get(it)));
-        let isIdle = false, waits = 0, most = 0;
-        rig.intercept(gl, "linkProgram", (link, program) => ((isIdle = false), link(program)));
+        rig.intercept(window, "setTimeout", (wait, action) => wait(action));
+        let isIdle = false, waits = 0, most = 0, links = 0;
+        rig.intercept(gl, "linkProgram", (link, it) => ((isIdle = false), links++, link(it)));
         if (gl.deleteSync) rig.intercept(gl, "deleteSync", (end, it) => ((isIdle = true), end(it)));
         rig.intercept(gl, "getProgramParameter", (get, ...values) => {
             if (isIdle) return get(...values);
@@ -238,11 +248,37 @@ def test_opening_never_waits_for_two_programs_and_no_frame_waits_for_any(site, r
             return get(...values);
         });
         const model = await Model.open({ gl });
+        const atOpen = links;
         gl.getProgramParameter = gl.checkFramebufferStatus = gl.readPixels = null;
+        const shown = model.process(photo) && model.drawOverlay();
+        const atFrame = links;
+        for (let turn = 0; turn < 1000 && links < atOpen + later; turn++) {
+            await new Promise((resolve) => setTimeout(resolve));
+        }
+        const atRest = links;
+        delete gl.getProgramParameter;
         Object.assign(model, { smoothing: 0.5, matteClass: 1 });
-        return [most, model.process(photo) && model.drawOverlay() && model.drawCutout()];
+        const cutOut = model.process(photo) && model.drawCutout();
+        return [most, shown, cutOut, [atFrame, atRest, links].map((count) => count - atOpen)];
     """
-    assert site.run(road, body, photo=noise(5, 4), version=version) == [2 - version, True]
+    later = len({each.fragment for each in road.manifest.draws if each.when})
+    answer = site.run(road, body, photo=noise(5, 4), version=version, later=later)
+    assert answer == [2 - version, True, True, [0, later, later]]
+
+
+def test_a_shader_that_is_linked_late_is_refused_by_the_frame_that_needs_it(site, road):
+    source = road.data(next(each.fragment for each in road.manifest.draws if each.name == "matte"))
+    pack = pack_path(road, "web").read_bytes().replace(source, source.replace(b"main", b"mane"))
+    site.files["wrong.fernc"] = resealed(pack)
+    body = """const model = await Model.open({ pack: "wrong.fernc" });
+        model.matteClass = 1;
+        const refusals = [await rig.failure(() => model.process(photo))];
+        refusals.push(await rig.failure(() => model.selfTestAsync()));
+        model.matteClass = null;
+        return [refusals, model.process(photo)];"""
+    refusals, goes_on = site.run(road, body, photo=noise(5, 4))
+    assert all("shader: the driver refuses pass matte\n" in each for each in refusals)
+    assert goes_on
 
 
 def test_a_timing_is_refused_without_harm_and_keeps_the_settings(sites, road):
