@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from fernc.cpu import planes
 from fernc.cpu.decision import Scale, decide_row, scale_of
 from fernc.cpu.kernels import in_bands, kernel
+from fernc.cpu.mixing import even_mixes, mix_row, new_held
 from fernc.cpu.stages import Batch, Run, fern_leaves, runs_of
 from fernc.cpu.working_size import score_mixes, working_image
 from fernc.model.boosted import IntegerBoostedModel
@@ -28,14 +28,17 @@ def evaluate(model: IntegerBoostedModel, frame: Pixels) -> Pixels:
     scores = np.ascontiguousarray(batch.scores(last.stride, len(last.bias))[:, 0])
     if size:
         rows, columns = score_mixes(frame, scores, last.stride, size)
-        wide, span = _mixed_across(scores, columns), PARTS_OF_A_CELL
+        span = PARTS_OF_A_CELL
     else:
-        rows = planes.even_mixes(len(frame), last.stride)
-        wide, span = planes.widened(scores, last.stride, frame.shape[1]), 2 * last.stride
+        rows, columns = (even_mixes(side, last.stride) for side in frame.shape[:2])
+        span = 2 * last.stride
     result = np.empty((*frame.shape[:2], 4), np.uint8)
-    settings = rows, span, model.lone_rival, scale_of(model.decision)
-    least = _PIXELS_PER_BAND // (frame.shape[1] * len(wide)) + 1
-    in_bands(len(frame), lambda start, stop: _decide(wide, *settings, start, stop, result), least)
+    settings = columns, span, model.lone_rival, scale_of(model.decision)
+
+    def decide(start: int, stop: int) -> None:
+        _decide(scores, rows[start:stop], *settings, result[start:stop])
+
+    in_bands(len(frame), decide, _PIXELS_PER_BAND // (frame.shape[1] * len(scores)) + 1)
     return result
 
 
@@ -63,32 +66,18 @@ def _runs(model: IntegerBoostedModel) -> list[Run]:
 
 
 @kernel
-def _mixed_across(scores: Pixels, columns: Integers) -> NDArray[np.uint16]:
-    wide = np.empty((len(scores), scores.shape[1], len(columns)), np.uint16)
-    for channel in range(len(scores)):
-        for y in range(scores.shape[1]):
-            row, line = scores[channel, y], wide[channel, y]
-            for x in range(len(line)):
-                left, right = row[np.uint32(columns[x, 0])], row[np.uint32(columns[x, 1])]
-                line[x] = (PARTS_OF_A_CELL - columns[x, 2]) * left + columns[x, 2] * right
-    return wide
-
-
-@kernel
 def _decide(
-    wide: NDArray[np.uint16],
+    cells: Pixels,
     rows: Integers,
+    columns: Integers,
     span: int,
     rival: int,
     scale: Scale,
-    start: int,
-    stop: int,
     result: Pixels,
 ) -> None:
-    first = 1 if len(wide) == 1 else 0
-    scores = np.full((len(wide) + first, result.shape[1]), rival, np.int32)
-    work = np.empty((4, result.shape[1]), np.int32)
-    for y in range(start, stop):
-        for channel in range(len(wide)):
-            planes.interpolate_row(wide[channel], rows[y], span, scores[first + channel])
+    first, width = 1 if len(cells) == 1 else 0, len(columns)
+    scores = np.full((len(cells) + first, width), rival, np.int32)
+    work, held = np.empty((4, width), np.int32), new_held(len(cells), width)
+    for y in range(len(rows)):
+        mix_row(cells, rows[y], columns, span, held, scores[first:])
         decide_row(scores, scale, work, result[y])

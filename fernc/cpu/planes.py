@@ -4,9 +4,9 @@ A source's array has shape (channels, images, height, width).
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fernc.cpu.kernels import in_bands, kernel
+from fernc.cpu.mixing import even_mixes, mix_row, new_held
 from fernc.model.checks import Integers
 from fernc.model.planes import SHARE_LIMIT
 from fernc_runtime.bundle import Pixels
@@ -169,58 +169,32 @@ def coarsen(source: Pixels) -> Pixels:
     return found
 
 
-@kernel
 def refine(source: Pixels, factor: int, height: int, width: int) -> Pixels:
-    channels, images = source.shape[:2]
-    found = np.empty((channels, images, height, width), np.uint8)
-    rows = even_mixes(height, factor)
-    row, shift = np.empty(width, np.int32), np.int32(np.log2(4 * factor * factor) + 0.5)
-    for channel in range(channels):
-        for image in range(images):
-            wide = widened(source[channel, image : image + 1], factor, width)[0]
-            for y in range(height):
-                interpolate_row(wide, rows[y], 2 * factor, row)
-                for x in range(width):
-                    found[channel, image, y, x] = (row[x] + 2 * factor * factor) >> shift
+    found = np.empty((*source.shape[:2], height, width), np.uint8)
+    _refine(
+        source,
+        even_mixes(height, factor),
+        even_mixes(width, factor),
+        int(factor).bit_length(),
+        found,
+    )
     return found
 
 
 @kernel
-def widened(planes: Pixels, factor: int, width: int) -> NDArray[np.uint16]:
-    """The horizontal half of a bilinear interpolation, with weights that add up to 2 * factor."""
-    count, height, cells = planes.shape
-    wide = np.empty((count, height, width), np.uint16)
-    padded, mixed = np.empty(cells + 2, np.uint16), np.empty(cells, np.uint16)
-    for index in range(count):
+def _refine(source: Pixels, rows: Integers, columns: Integers, bits: int, found: Pixels) -> None:
+    """The span is 2^bits."""
+    channels, images, height, width = found.shape
+    cells, held = source.reshape(channels, -1, source.shape[3]), new_held(channels, width)
+    mix, sums = np.empty(3, np.int32), np.empty((channels, width), np.uint32)
+    for image in range(images):
+        top = image * source.shape[2]
         for y in range(height):
-            pad_row(planes[index, y], padded)
-            # Pixels a whole cell apart have the same weights.
-            for first in range(min(factor, width)):
-                cell, weight = divmod(2 * first + 1 + factor, 2 * factor)
-                left, right, row = padded[cell:], padded[cell + 1 :], wide[index, y, first::factor]
-                for x in range(len(row)):
-                    mixed[x] = left[x] * (2 * factor - weight) + right[x] * weight
-                for x in range(len(row)):
-                    row[x] = mixed[x]
-    return wide
-
-
-@kernel
-def even_mixes(count: int, factor: int) -> Integers:
-    """For each of `count` finer cells, the two cells that it mixes, and the second one's weight."""
-    found, last = np.empty((count, 3), np.int32), (count - 1) // factor
-    for y in range(count):
-        cell, weight = divmod(2 * y + 1 - factor, 2 * factor)
-        found[y, 0], found[y, 1], found[y, 2] = max(cell, 0), min(cell + 1, last), weight
-    return found
-
-
-@kernel
-def interpolate_row(wide: NDArray[np.uint16], mix: Integers, span: int, row: Integers) -> None:
-    above, below = wide[mix[0]], wide[mix[1]]
-    upper, lower = np.int32(span - mix[2]), mix[2]
-    for x in range(len(row)):
-        row[x] = above[x] * upper + below[x] * lower
+            mix[0], mix[1], mix[2] = top + rows[y, 0], top + rows[y, 1], rows[y, 2]
+            mix_row(cells, mix, columns, 1 << bits, held, sums)
+            for channel in range(channels):
+                for x in range(width):
+                    found[channel, image, y, x] = (sums[channel, x] >> 2 * bits - 1) + 1 >> 1
 
 
 @kernel
@@ -259,15 +233,16 @@ def _add_gradient_terms(
 @kernel
 def _floor(value: int, divisor: int) -> int:
     """`value // divisor` below 2^20. Floats divide in vectors, and the half keeps them exact."""
-    return int(np.int32(np.floor((np.float32(value) + np.float32(0.5)) / np.float32(divisor))))
+    top, bottom = np.float32(np.int32(value)), np.float32(np.int32(divisor))
+    return int(np.int32(np.floor((top + np.float32(0.5)) / bottom)))
 
 
 @kernel
 def share(part: int, rest: int) -> int:
-    limited = min(part, SHARE_LIMIT)
+    limited = min(np.int32(part), np.int32(SHARE_LIMIT))
     return _floor(255 * limited, limited + rest + 1)
 
 
 @kernel
 def _byte(value: int) -> int:
-    return min(max(value, 0), 255)
+    return int(min(max(np.int32(value), np.int32(0)), np.int32(255)))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy import uint16, uint32
 
 from fernc.cpu.kernels import in_bands, kernel
+from fernc.cpu.mixing import LANES, mix_across
 from fernc.model.checks import Integers
 from fernc.model.working_size import PARTS_OF_A_CELL, fixed_one, reducing_factors, reductions
 from fernc_runtime.bundle import Pixels
@@ -94,23 +95,22 @@ def _reduce(rows: Pixels, factor: int, start: int, stop: int, reduced: Pixels) -
 
 @kernel
 def _resample(image: Pixels, columns: Integers, rows: Integers, working: Pixels) -> None:
-    """A word holds a byte's mix down and its right neighbour's, so only one read is scattered."""
-    length, lines = image.shape[1], working.reshape(len(rows), -1)
-    down, pairs = np.zeros(length + 3, uint16), np.empty(length, uint32)
-    places = np.empty(lines.shape[1], uint32)
-    shares, chosen = np.empty_like(places), np.empty_like(places)
-    for i in range(len(places)):
-        left, right, share = columns[i // 3]
-        places[i], shares[i] = 3 * left + i % 3, share * (right - left)
+    """A row of the image is mixed across once, and then held while later rows need it."""
+    width, held = len(columns), np.full(2, -1, int)
+    cells, wide = np.empty(image.shape[1] // 3, np.uint64), np.empty((2, width), np.uint64)
+    lanes, mixed = wide.view(uint16), np.empty(LANES * width, np.uint8)
     for y in range(len(rows)):
-        upper, lower, weight = rows[y]
-        for i in range(length):
-            down[i] = (PARTS_OF_A_CELL - weight) * image[upper, i] + weight * image[lower, i]
-        for i in range(length):
-            pairs[i] = down[i] | down[i + 3] << 16
-        for i in range(len(places)):
-            chosen[i] = pairs[places[i]]
-        for i in range(len(places)):
-            first, second = chosen[i] & 0xFFFF, chosen[i] >> 16
-            total = uint32((PARTS_OF_A_CELL - shares[i]) * first + shares[i] * second + 512)
-            lines[y, i] = total >> 10
+        for row in rows[y, :2]:
+            if held[row % 2] != row:
+                held[row % 2], line = row, image[row]
+                for x in range(len(cells)):
+                    cells[x] = line[3 * x] | line[3 * x + 1] << 16 | line[3 * x + 2] << 32
+                mix_across(cells, columns, PARTS_OF_A_CELL, wide[row % 2])
+        upper, lower, weight = lanes[rows[y, 0] % 2], lanes[rows[y, 1] % 2], uint16(rows[y, 2])
+        rest = uint16(PARTS_OF_A_CELL - weight)
+        for i in range(len(mixed)):
+            mixed[i] = uint32(rest * upper[i] + weight * lower[i] + 512) >> 10
+        line = working[y].reshape(-1)
+        for x in range(width):
+            for channel in range(3):
+                line[3 * x + channel] = mixed[LANES * x + channel]

@@ -108,6 +108,8 @@ class Arithmetic:
             return self.divided(first, second)[name == "mod"]
         if name == "pow":
             return self._power(first, second)
+        if name == "mul" and (narrow := self._narrow_product(first, second)):
+            return self.cast(narrow, self.whole)
         least = {"truediv": FLOAT64, "and_": BOOL, "or_": BOOL, "xor": BOOL}.get(name, self.whole)
         one, other = self.alike(first, second, least)
         dtype = one.dtype
@@ -182,6 +184,15 @@ class Arithmetic:
         if not symbol.startswith("llvm."):
             reals = self.cast(reals[0], FLOAT64), self.cast(reals[1], FLOAT64)
         return self._called(symbol, *reals[: len(arguments)])
+
+    def _narrow_product(self, first: Value, second: Value) -> Number | None:
+        """16-bit factors need only 32 bits. LLVM misses that if one is made before the loop."""
+        types = self.number(first).dtype, self.number(second).dtype
+        if any(each.itemsize > 2 for each in types):
+            return None
+        dtype = INT32 if any(each.kind == "i" for each in types) else np.dtype("uint32")
+        node = self.builder.mul(self.cast(first, dtype).node, self.cast(second, dtype).node)
+        return Number(node, dtype, dtype.kind == "u")
 
     def _power(self, base: Value, exponent: Value) -> Value:
         if type(exponent) is int and exponent == 2:

@@ -53,8 +53,10 @@ def _new_machine() -> Any:
     """An engine takes its machine for its own."""
     name, features = _processor()
     target = _target()
-    # MCJIT can place x86 code only if it is static.
-    placing = "static" if target.name.startswith("x86") else "default"
+    placing = "default"
+    if target.name.startswith("x86"):
+        # MCJIT needs static code here. Gathering a vector is slower than reading each number.
+        placing, features = "static", f"{features},+prefer-no-gather,+prefer-no-scatter"
     return target.create_target_machine(name, features, 2, placing, "jitdefault", jit=True)
 
 
