@@ -15,7 +15,7 @@ final class CameraFeed extends CameraDevice.StateCallback {
     final int[] textureName;
 
     private final CameraView view;
-    // Each feed has its own, so that no picture of an earlier one is taken for this one's.
+    // Each feed has its own SurfaceTexture, so it never shows a picture from an earlier feed.
     private final SurfaceTexture texture;
     private final Surface surface;
     private CameraDevice camera;
@@ -27,7 +27,7 @@ final class CameraFeed extends CameraDevice.StateCallback {
         this.choice = choice;
         this.textureName = textureName;
         this.view = view;
-        // Its answers come later, on this thread.
+        // The callbacks come later, on this thread.
         manager.openCamera(choice.id, this, null);
         texture = new SurfaceTexture(textureName[0]);
         texture.setDefaultBufferSize(choice.bufferSize.getWidth(), choice.bufferSize.getHeight());

@@ -29,6 +29,7 @@ final class CameraRenderer implements GLSurfaceView.Renderer {
     private Player player;
     /** The feed that the last frame came from. */
     private CameraFeed shown;
+    /** Whether the UI thread is waiting for this draw. */
     private boolean isAwaited;
     private boolean isOpen;
     private boolean isLinked;

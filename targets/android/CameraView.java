@@ -20,10 +20,10 @@ public final class CameraView extends GLSurfaceView {
     private ErrorListener errorListener = error -> Log.e("fernc", error.getMessage(), error);
     private boolean prefersFront;
     private boolean awaitsPermission;
-    // A view that is added to a running activity hears no onResume.
+    // A view that is added to a running activity gets no call of onResume.
     private boolean isResumed = true;
 
-    /** What the view draws before the frame listener hears of a frame. */
+    /** What the view draws before it calls the frame listener. */
     public enum Picture {
         /** The camera's picture under the model's overlay. */
         OVERLAY,
@@ -38,12 +38,12 @@ public final class CameraView extends GLSurfaceView {
         Player open(Context context);
     }
 
-    /** Hears of each result, on the GL thread, with the viewport that the picture fills. */
+    /** Called on the GL thread after each frame, with the viewport set to the picture. */
     public interface FrameListener {
         void onFrame(Player player);
     }
 
-    /** Hears why the model or the camera cannot run, on the UI thread. */
+    /** Called on the UI thread when the model or the camera cannot run. */
     public interface ErrorListener {
         void onError(FerncException error);
     }

@@ -13,7 +13,7 @@ final class Device {
 
     private final int[] answer = new int[2];
     private final EGLContext context = EGL14.eglGetCurrentContext();
-    // A new context may reuse an old one's handle and object names, but it will not hold this text.
+    // A new context may reuse an old one's handle, so a shader with unique text marks this one.
     private final String signature = "// " + UUID.randomUUID();
     private final int marker;
 

@@ -84,7 +84,7 @@ public final class ModelThread<M extends Player> implements Executor, AutoClosea
             try {
                 task.run();
             } catch (Exception | Error error) {
-                // Left to the executor, it would replace the thread, and so lose the context.
+                // If this escaped, the executor would replace the thread and lose the context.
                 thread.getUncaughtExceptionHandler().uncaughtException(thread, error);
             }
         });

@@ -92,7 +92,7 @@ final class Pass {
         int fragment = attach(linked, GLES20.GL_FRAGMENT_SHADER, draw.fragment);
         GLES20.glBindAttribLocation(linked, cornerAttribute, "a_corner");
         GLES20.glLinkProgram(linked);
-        // They last as long as the program. Android's emulator has lost them if deleted sooner.
+        // The program keeps them alive. Android's emulator can lose a shader deleted before this.
         GLES20.glDeleteShader(vertex);
         GLES20.glDeleteShader(fragment);
         int[] status = new int[1];

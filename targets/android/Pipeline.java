@@ -9,7 +9,7 @@ import java.util.Map;
 /** A pack's GL objects in one context. Work goes between {@link #enter} and {@link #leave}. */
 final class Pipeline {
     static final String FRAME = "frame";
-    /** Set on a thread that the UI thread may wait for, which then calls {@link #linkNext}. */
+    /** Set on a GL thread that must not block for long. It links through {@link #linkNext}. */
     static final ThreadLocal<Boolean> LINKS_LATER = new ThreadLocal<>();
 
     final Device device;
@@ -81,7 +81,7 @@ final class Pipeline {
 
     void checkFits(int width, int height) {
         int needed = Math.max(width, height);
-        // The sides for a larger frame could overflow.
+        // For a larger frame than this, the textures' sides could overflow an int.
         if (needed <= device.maxSide) {
             for (Pack.Grid grid : pack.grids) {
                 needed = Math.max(needed, Playback.longestSide(grid.layout, width, height));
@@ -94,7 +94,7 @@ final class Pipeline {
         }
     }
 
-    /** Links one program of these routines, and returns false if they lack none. */
+    /** Links one program that these routines still need, and returns false if there was none. */
     boolean linkNext(Parameters coming, String... names) {
         for (String name : names) {
             if (routine(name).linkNext(coming, textures, triangle.attribute)) {
@@ -133,7 +133,7 @@ final class Pipeline {
     /** Runs an import routine on a texture, which gets its own sampling back afterwards. */
     void importFrom(String routine, int type, int texture) {
         Routine prepared = prepare(routine);
-        // The state keeps no external binding, since only a device with the extension has one.
+        // GlState does not save the external binding, because a device may lack the extension.
         boolean isExternal = type == GLES11Ext.GL_TEXTURE_EXTERNAL_OES;
         int bound = isExternal ? device.integer(GLES11Ext.GL_TEXTURE_BINDING_EXTERNAL_OES) : 0;
         GLES20.glBindTexture(type, texture);

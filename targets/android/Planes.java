@@ -40,7 +40,7 @@ final class Planes {
         int height;
 
         private final int channels;
-        /** A pixel's place, shifted by this, is its sample's. */
+        /** A pixel's coordinate, shifted right by this, is the coordinate of its sample. */
         private final int shift;
         private byte[] row = {};
 
@@ -77,7 +77,7 @@ final class Planes {
             samples.position(position);
         }
 
-        /** A texture lines up with a crop that cuts a sample in two only if it repeats samples. */
+        /** A crop with an odd edge splits a chroma sample, so each pixel gets its own texel. */
         private int pixelsPerTexel(int start, int end) {
             return (start | end) % 2 == 0 ? 1 << shift : 1;
         }

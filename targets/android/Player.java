@@ -42,9 +42,13 @@ public class Player implements AutoCloseable {
     private long firstFrame = 1;
     private boolean hasFrame;
     private boolean hasResult;
+    /** A describer runs the routine "frame" itself. */
     private boolean defersFrame;
+    /** A detector wants that routine run only if its result is needed. */
     private boolean putsOffFrame;
+    /** The last frame has not run that routine yet. */
     private boolean owesFrame;
+    /** The app has asked for the result's texture. */
     private boolean sharesResult;
     private boolean isFromCamera;
     private boolean isReleased;
@@ -92,7 +96,7 @@ public class Player implements AutoCloseable {
 
     /** The RGBA result as a {@code GL_TEXTURE_2D}, or 0 while there is none. */
     public final int getResultTexture() {
-        // The app may keep the name, so no later frame is put off.
+        // The app may keep the texture and sample it at any time, so later frames run in full.
         sharesResult = true;
         if (!isPaused) {
             completeFrame();
@@ -394,7 +398,7 @@ public class Player implements AutoCloseable {
         }
     }
 
-    /** Hears the camera's fx, fy, cx and cy. The first two are 0 if they are not known. */
+    /** Gives a detector the camera's fx, fy, cx and cy. The first two are 0 if unknown. */
     void suggestIntrinsics(double[] intrinsics) {
     }
 
@@ -562,7 +566,7 @@ public class Player implements AutoCloseable {
         return true;
     }
 
-    /** Enters the pipeline, and returns the app's own values of the parameters. */
+    /** Starts a self-test or a timing, and returns the parameters' values to restore later. */
     private int[] beginTrial() {
         checkRunning();
         discardResult();

@@ -1,6 +1,6 @@
 package fernc.player;
 
-/** What must be true of a pack, if a generated class's constants are to be true of it. */
+/** Checks that a pack agrees with a generated class's constants. */
 final class Stub {
     private final String name;
     private final String kind;

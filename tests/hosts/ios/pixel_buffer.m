@@ -28,10 +28,6 @@ size_t CVPixelBufferGetHeightOfPlane(CVPixelBufferRef it, size_t plane) {
     return (CVPixelBufferGetHeight(it) + plane) >> plane;
 }
 
-CFTypeRef CVBufferGetAttachment(CVBufferRef buffer, CFStringRef key, uint32_t *mode) {
-    return key == kCVImageBufferYCbCrMatrixKey ? ((PixelBuffer *)buffer)->matrix : nil;
-}
-
 CFTypeRef CVBufferCopyAttachment(CVBufferRef buffer, CFStringRef key, uint32_t *mode) {
-    return CFRetain(CVBufferGetAttachment(buffer, key, mode));
+    return key == kCVImageBufferYCbCrMatrixKey ? CFRetain(((PixelBuffer *)buffer)->matrix) : NULL;
 }

@@ -424,6 +424,7 @@ def test_misuse_is_refused_and_keeps_the_last_result(host, app):
         ("frame of -1x8", ["time", -1, 8]),
         ("neither BGRA nor NV12", ["buffer", 32, 2, 2, 8, "", 0, 0]),
         ("needs an IOSurface", ["buffer", int.from_bytes(b"BGRA", "big"), 2, 2, 0, "", 0, 0]),
+        ("nor BT.709", ["buffer", int.from_bytes(b"420f", "big"), 2, 2, 4, "ITU_R_2020", 0, 0]),
         ("even sides", ["buffer", int.from_bytes(b"420f", "big"), 3, 2, 4, "", 0, 0]),
         ("holds 95 bytes, and needs 96", ["read", 4, 1]),
         ("holds 23 bytes, and needs 24", ["read", 1, 1]),

@@ -165,7 +165,7 @@ bool fernc_start_frame(fernc_player *player, int width, int height, int rotation
     return true;
 }
 
-// A trial always runs in full, and takes nothing from the app's settings.
+// A trial is a frame of a self-test or a timing. It runs in full, and ignores the app's settings.
 static bool run_frame(fernc_player *player, const char *routine, bool trial, fernc_error *error) {
     if (!trial) {
         parameter_state *parameters = &player->frame.parameters;

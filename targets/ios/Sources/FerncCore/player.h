@@ -12,11 +12,13 @@ struct fernc_player {
     uint8_t *scratch;
     size_t scratch_size;
     double smoothing;
-    int matte;  // the parameter's value in the next frame
+    int matte;  // the value of the parameter `matte` in the next frame
     uint64_t first_frame, last_frame;
-    bool paused, lost, has_result, defers_frame;
-    bool puts_off_frame, owes_frame;  // of the routine `frame`, in the next frame and the last
-    bool shares_result;               // whether the app has asked for its texture
+    bool paused, lost, has_result;
+    bool defers_frame;    // a describer runs the routine `frame` itself
+    bool puts_off_frame;  // a detector wants that routine run only if its result is needed
+    bool owes_frame;      // the last frame has not run that routine yet
+    bool shares_result;   // the app has asked for the result's texture
     bool from_camera;
 };
 
@@ -34,16 +36,16 @@ static inline size_t pixel_size(fernc_format format) {
     return format == FERNC_LUMA ? 1 : format == FERNC_RGB ? 3 : 4;
 }
 
-// The next frame then starts afresh.
+// Forgets the last frame, so that the next one starts afresh.
 static inline void discard_result(fernc_player *player) {
     player->has_result = player->puts_off_frame = player->owes_frame = false;
     restart_frames(player->frame.parameters.last_frame);
 }
 
-// Refuses a pack in any language but its renderer's, to which it gives `device`.
+// Opens a pack in the renderer's shading language. `device` is passed on to the renderer.
 fernc_player *fernc_open_on(void *device, const void *pack, size_t length, fernc_error *error);
 
-// Checks the GPU, and readies a frame's draws so that a refusal comes at start-up.
+// Checks the GPU, and prepares the draws of every frame, so that a driver's error comes at once.
 bool fernc_start(fernc_player *player, fernc_error *error);
 
 // Sets the frame's size, if every texture would fit.
@@ -59,16 +61,16 @@ bool fernc_start_frame(fernc_player *player, int width, int height, int rotation
 // Runs the started frame in full on RGB bytes, with the parameters as they are.
 bool fernc_run_trial_frame(fernc_player *player, const uint8_t *rgb, fernc_error *error);
 
-// These go between the renderer's `begin` and `end`. The first makes a routine's draws, the second
-// imports the source and runs the started frame, and the third draws the overlay to the screen.
+// Call these between the renderer's `begin` and `end`. The first makes a routine's draws, the
+// second imports the source and runs the frame, and the third draws the overlay to the screen.
 bool fernc_play(fernc_player *player, const char *routine, fernc_error *error);
 bool fernc_play_frame(fernc_player *player, const char *import, fernc_error *error);
 bool fernc_play_overlay(fernc_player *player, fernc_error *error);
 
 const char *fernc_nv12_import(bool bt709, bool full_range);
 
-// Places in the pack's textures, or NO_TEXTURE unless the last frame has one. The app may keep the
-// result's texture, so once that is shared no frame is put off.
+// These give a texture's index in the pack, or NO_TEXTURE if the last frame made none. An app may
+// keep the result's texture and sample it at any time, so every later frame is run in full.
 int fernc_share_result(fernc_player *player);
 int fernc_last_matte(const fernc_player *player);
 bool fernc_check_matte(const fernc_player *player, fernc_error *error);

@@ -6,7 +6,7 @@
 
 typedef bool draw_action(fernc_renderer *, const pack_draw *, uint32_t, fernc_error *);
 
-// A draw whose conditions do not hold gets nothing.
+// Skips the draws whose conditions do not hold.
 static bool for_each_draw(fernc_player *player, const char *name, draw_action *act,
                           fernc_error *error) {
     const pack_routine *routine = fernc_pack_routine(&player->pack, name);
@@ -28,7 +28,7 @@ bool fernc_play(fernc_player *player, const char *routine, fernc_error *error) {
     }
     bool done = for_each_draw(player, routine, fernc_renderer_prepare, error) &&
                 for_each_draw(player, routine, fernc_renderer_draw, error);
-    if (!done) restart_frames(parameters->last_frame);  // there is nothing to continue
+    if (!done) restart_frames(parameters->last_frame);  // the next frame cannot continue this one
     return done;
 }
 

@@ -20,7 +20,7 @@ bool fernc_resume(fernc_player *player, bool context_lost, fernc_error *error) {
     return !player->lost;
 }
 
-// Runs a frame from the app's textures: a source, and perhaps its chroma.
+// Runs a frame from the app's textures, which are the source and, for NV12, its chroma.
 static bool process_planes(fernc_player *player, const gl_texture *planes, int count,
                            const char *routine, int rotation, bool mirror, fernc_error *error) {
     const uint32_t places[] = {player->pack.source, player->pack.chroma};
@@ -67,7 +67,7 @@ static uint32_t name_of(const fernc_player *player, int texture) {
 }
 
 uint32_t fernc_result_texture(const fernc_player *player) {
-    // When the result is drawn is no part of the state that an app sees.
+    // This may draw a result that was put off. The app sees no change, so the player is const.
     return name_of(player, fernc_share_result((fernc_player *)player));
 }
 

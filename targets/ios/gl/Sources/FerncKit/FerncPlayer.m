@@ -20,9 +20,9 @@ static NSString *const HeldContext = @"fernc held context";
     return self;
 }
 
-/// The context's lock guards all of its players. A call also waits for `@synchronized(player)`,
-/// which an app with one model may put round its own GL work. A thread that already has the context
-/// must not, since whoever holds the player may be waiting for the context.
+/// The context's lock guards all of its players. A call first takes the player's own lock, because
+/// an app with one model may guard its GL work with `@synchronized(player)`. A thread that already
+/// holds the context's lock skips the player's, since taking them in that order could deadlock.
 - (lock_pair)locks {
     id held = [NSThread.currentThread.threadDictionary objectForKey:HeldContext];
     return (lock_pair){held == _context ? nil : self, _context};

@@ -4,13 +4,7 @@
 #import <OpenGLES/ES2/glext.h>
 #import <UIKit/UIKit.h>
 
-#include <stdio.h>
-
-static BOOL Refuse(fernc_error *failure, const char *reason, long code) {
-    failure->code = FERNC_ERROR_ARGUMENT;
-    snprintf(failure->message, sizeof failure->message, "%s (%ld)", reason, code);
-    return NO;
-}
+#import "FerncPixelBuffers.h"
 
 @implementation FerncResources
 
@@ -84,24 +78,18 @@ static BOOL Refuse(fernc_error *failure, const char *reason, long code) {
        rotation:(int)rotation
          mirror:(BOOL)mirror
         failure:(fernc_error *)failure {
-    OSType type = CVPixelBufferGetPixelFormatType(buffer);
-    BOOL fullRange = type == kCVPixelFormatType_420YpCbCr8BiPlanarFullRange;
-    BOOL planar = fullRange || type == kCVPixelFormatType_420YpCbCr8BiPlanarVideoRange;
-    if (!planar && type != kCVPixelFormatType_32BGRA) {
-        return Refuse(failure, "the pixel format is neither BGRA nor NV12", (long)type);
-    }
-    CVReturn status = [self map:buffer planar:planar];
-    if (status) return Refuse(failure, "no texture: the buffer needs an IOSurface", status);
+    pixel_encoding encoding;
+    if (!ReadEncoding(buffer, &encoding, failure)) return NO;
+    CVReturn status = [self map:buffer planar:encoding.planar];
+    if (status) return RefuseBuffer(failure, "the buffer needs an IOSurface", status);
 
     int width = (int)CVPixelBufferGetWidth(buffer), height = (int)CVPixelBufferGetHeight(buffer);
     GLuint first = CVOpenGLESTextureGetName(_planes[0]);
-    if (!planar) {
+    if (!encoding.planar) {
         return fernc_process_texture(_player, first, width, height, rotation, mirror, failure);
     }
-    CFTypeRef matrix = CVBufferGetAttachment(buffer, kCVImageBufferYCbCrMatrixKey, NULL);
-    BOOL bt709 = matrix && CFEqual(matrix, kCVImageBufferYCbCrMatrix_ITU_R_709_2);
     GLuint chroma = CVOpenGLESTextureGetName(_planes[1]);
-    fernc_nv12 nv12 = {first, chroma, width, height, bt709, fullRange};
+    fernc_nv12 nv12 = {first, chroma, width, height, encoding.bt709, encoding.fullRange};
     return fernc_process_nv12(_player, &nv12, rotation, mirror, failure);
 }
 

@@ -26,7 +26,7 @@
         return nil;
     }
 #ifdef PAUSES_IN_BACKGROUND
-    // First, since the app may leave while the shaders compile.
+    // This comes first, because the app may enter the background while the shaders compile.
     [self pauseOn:UIApplicationDidEnterBackgroundNotification
          resumeOn:UIApplicationDidBecomeActiveNotification];
 #endif
@@ -83,7 +83,7 @@
         commandBuffer:(id<MTLCommandBuffer>)commands
                 error:(NSError **)error {
     RETURN_FROM_GPU(fernc_check_frame(player, &failure) &&
-                    [_resources drawCutout:NULL to:target into:commands failure:&failure])
+                    [_resources show:NULL on:target into:commands failure:&failure])
 }
 
 - (BOOL)drawCutoutTo:(id<MTLTexture>)target
@@ -92,7 +92,7 @@
                error:(NSError **)error {
     const char *routine = inverted ? "inverted_cutout" : "cutout";
     RETURN_FROM_GPU(fernc_check_matte(player, &failure) &&
-                    [_resources drawCutout:routine to:target into:commands failure:&failure])
+                    [_resources show:routine on:target into:commands failure:&failure])
 }
 
 @end

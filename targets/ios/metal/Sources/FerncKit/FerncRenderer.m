@@ -19,7 +19,7 @@ static bool IsCommitted(id<MTLCommandBuffer> commands) {
 }
 
 static const char *Reason(NSError *error) {
-    return error ? error.localizedDescription.UTF8String : "it gives no reason";
+    return error ? error.localizedDescription.UTF8String : "Metal gives no reason";
 }
 
 static void Fill(id<MTLTexture> texture, const void *texels) {
@@ -85,7 +85,8 @@ int fernc_renderer_largest_side(const fernc_renderer *renderer) {
     _startsFrame = YES;
 }
 
-/// Work of the player's own would run before a frame that the app has yet to commit.
+/// Makes a command buffer if the app gave none. That fails while the app has yet to commit the last
+/// frame, because the new work would run before it.
 - (BOOL)needCommands:(fernc_error *)error {
     if (_commands) return YES;
     if (_frameCommands && !IsCommitted(_frameCommands)) {
@@ -148,8 +149,8 @@ bool fernc_renderer_finish(fernc_renderer *renderer, fernc_error *error) {
     else [_textures removeObjectForKey:@(place)];
 }
 
-/// The same texture if it has this size, or else a new one. Only the GPU touches one that is drawn.
-/// The CPU can fill one in the default storage mode, which differs between platforms.
+/// Returns `texture` if it has this size, and otherwise a new one. A texture that is drawn to is
+/// private to the GPU. Any other keeps the platform's default storage mode, so the CPU can fill it.
 - (id<MTLTexture>)resized:(id<MTLTexture>)texture
                        to:(texture_size)size
                    format:(MTLPixelFormat)format
@@ -197,7 +198,7 @@ void fernc_renderer_reset_tables(fernc_renderer *renderer) {
     own->_tablesChanged = NO;
 }
 
-// The CPU's writes are not ordered with the GPU's reads, so this and the next wait for those.
+// Metal does not order the CPU's writes after the GPU's reads, so this and the upload wait first.
 bool fernc_renderer_write(fernc_renderer *renderer, uint32_t table, const uint8_t *texels,
                           fernc_error *error) {
     FerncRenderer *own = Own(renderer);

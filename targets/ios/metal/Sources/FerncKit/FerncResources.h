@@ -18,11 +18,11 @@
 - (instancetype)initWithQueue:(id<MTLCommandQueue>)queue;
 - (BOOL)open:(NSData *)pack failure:(fernc_error *)failure;
 
-/// They go round every call that uses the GPU, and do nothing: Metal has no current context.
+/// These surround every call that uses the GPU. They do nothing, as Metal has no current context.
 - (id)enter;
 - (void)leave:(id)previous;
 
-/// Takes a place in the pack, or NO_TEXTURE.
+/// `place` is a texture's index in the pack. NO_TEXTURE gives nil.
 - (id<MTLTexture>)texture:(int)place;
 
 - (BOOL)processPixelBuffer:(CVPixelBufferRef)buffer
@@ -37,11 +37,11 @@
                   into:(id<MTLCommandBuffer>)commands
                failure:(fernc_error *)failure;
 
-/// Takes a cutout's routine, or NULL for the overlay.
-- (BOOL)drawCutout:(const char *)routine
-                to:(id<MTLTexture>)target
-              into:(id<MTLCommandBuffer>)commands
-           failure:(fernc_error *)failure;
+/// Draws the cutout whose routine is named, or the overlay if `cutout` is NULL.
+- (BOOL)show:(const char *)cutout
+          on:(id<MTLTexture>)target
+        into:(id<MTLCommandBuffer>)commands
+     failure:(fernc_error *)failure;
 
 - (void)pause;
 - (void)resume;

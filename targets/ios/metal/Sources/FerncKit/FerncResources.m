@@ -1,5 +1,6 @@
 #import "FerncResources.h"
 
+#import "FerncPixelBuffers.h"
 #import "FerncRenderer.h"
 #include "failure.h"
 #include "player.h"
@@ -26,26 +27,6 @@ static BOOL CheckTexture(id<MTLTexture> texture, id<MTLDevice> device, MTLTextur
     if (texture.usage == MTLTextureUsageUnknown || texture.usage & usage) return YES;
     return FAIL(failure, ARGUMENT, "the texture's usage lacks %s",
                 reads ? "shaderRead" : "renderTarget");
-}
-
-/// The routine that imports a buffer, or NULL. Untagged NV12 is taken to be BT.601.
-static const char *ImportOf(CVPixelBufferRef buffer, fernc_error *failure) {
-    OSType type = CVPixelBufferGetPixelFormatType(buffer);
-    if (type == kCVPixelFormatType_32BGRA) return "import_rgb";
-    bool fullRange = type == kCVPixelFormatType_420YpCbCr8BiPlanarFullRange;
-    if (!fullRange && type != kCVPixelFormatType_420YpCbCr8BiPlanarVideoRange) {
-        fernc_report(failure, FERNC_ERROR_ARGUMENT,
-                     "the pixel format is neither BGRA nor NV12 (%lu)", (unsigned long)type);
-        return NULL;
-    }
-    CFTypeRef matrix = CVBufferCopyAttachment(buffer, kCVImageBufferYCbCrMatrixKey, NULL);
-    bool bt601 = !matrix || CFEqual(matrix, kCVImageBufferYCbCrMatrix_ITU_R_601_4);
-    bool bt709 = matrix && CFEqual(matrix, kCVImageBufferYCbCrMatrix_ITU_R_709_2);
-    if (matrix) CFRelease(matrix);
-    if (bt601 || bt709) return fernc_nv12_import(bt709, fullRange);
-    fernc_report(failure, FERNC_ERROR_ARGUMENT,
-                 "the buffer's YCbCr matrix is neither BT.601 nor BT.709: ask for BGRA");
-    return NULL;
 }
 
 @implementation FerncResources
@@ -85,7 +66,7 @@ static const char *ImportOf(CVPixelBufferRef buffer, fernc_error *failure) {
            FAIL(failure, ARGUMENT, "the command buffer is already committed");
 }
 
-/// Runs a frame from a source, and perhaps its chroma. `owners` last until the GPU has read them.
+/// Runs a frame from a source, and its chroma, if any. Retains `owners` until the GPU is done.
 - (BOOL)process:(id<MTLTexture>)source
          chroma:(id<MTLTexture>)chroma
          owners:(NSArray *)owners
@@ -123,19 +104,21 @@ static const char *ImportOf(CVPixelBufferRef buffer, fernc_error *failure) {
                     mirror:(BOOL)mirror
                       into:(id<MTLCommandBuffer>)commands
                    failure:(fernc_error *)failure {
-    const char *routine = ImportOf(buffer, failure);
-    if (!routine) return NO;
+    pixel_encoding encoding;
+    if (!ReadEncoding(buffer, &encoding, failure)) return NO;
+    BOOL planar = encoding.planar;
+    const char *routine =
+        planar ? fernc_nv12_import(encoding.bt709, encoding.fullRange) : "import_rgb";
     id<MTLDevice> device = _renderer.queue.device;
     if (!_cache && CVMetalTextureCacheCreate(kCFAllocatorDefault, NULL, device, NULL, &_cache)) {
         return FAIL(failure, DEVICE, "Core Video gives no texture cache");
     }
     CVMetalTextureCacheFlush(_cache, 0);
 
-    // The camera may refill a buffer once its CVMetalTextures have gone, whoever holds their
-    // MTLTextures.
+    // The camera may refill a buffer once its CVMetalTextures are released, even if their
+    // MTLTextures are still held.
     NSMutableArray *owners = [NSMutableArray array];
     [owners addObject:(__bridge id)buffer];
-    BOOL planar = CVPixelBufferGetPixelFormatType(buffer) != kCVPixelFormatType_32BGRA;
     id<MTLTexture> planes[2] = {nil, nil};
     for (size_t i = 0; i < (planar ? 2 : 1); i++) {
         MTLPixelFormat format = i ? MTLPixelFormatRG8Unorm : MTLPixelFormatR8Unorm;
@@ -147,8 +130,8 @@ static const char *ImportOf(CVPixelBufferRef buffer, fernc_error *failure) {
             &plane);
         if (status) {
             return FAIL(failure, ARGUMENT,
-                        "no texture: the buffer needs an IOSurface, which "
-                        "kCVPixelBufferMetalCompatibilityKey gives it (%d)", (int)status);
+                        "the buffer needs an IOSurface; create it with "
+                        "kCVPixelBufferMetalCompatibilityKey (%d)", (int)status);
         }
         planes[i] = CVMetalTextureGetTexture(plane);
         [owners addObject:(__bridge id)plane];
@@ -158,19 +141,19 @@ static const char *ImportOf(CVPixelBufferRef buffer, fernc_error *failure) {
                 rotation:rotation mirror:mirror into:commands failure:failure];
 }
 
-- (BOOL)drawCutout:(const char *)routine
-                to:(id<MTLTexture>)target
-              into:(id<MTLCommandBuffer>)commands
-           failure:(fernc_error *)failure {
+- (BOOL)show:(const char *)cutout
+          on:(id<MTLTexture>)target
+        into:(id<MTLCommandBuffer>)commands
+     failure:(fernc_error *)failure {
     if (![self check:commands failure:failure] ||
         !CheckTexture(target, _renderer.queue.device, MTLTextureUsageRenderTarget, failure)) {
         return NO;
     }
     [_renderer encodeInto:commands];
     [_renderer lend:target as:_player->pack.screen];
-    if (routine) [_renderer lend:[self texture:fernc_last_matte(_player)] as:_player->pack.source];
+    if (cutout) [_renderer lend:[self texture:fernc_last_matte(_player)] as:_player->pack.source];
     BOOL done =
-        routine ? fernc_play(_player, routine, failure) : fernc_play_overlay(_player, failure);
+        cutout ? fernc_play(_player, cutout, failure) : fernc_play_overlay(_player, failure);
     fernc_renderer_end(_player->renderer);
     return done;
 }
@@ -183,7 +166,7 @@ static const char *ImportOf(CVPixelBufferRef buffer, fernc_error *failure) {
     _player->paused = false;
 }
 
-/// Command buffers hold what they still need, and Metal's objects may go in the background.
+/// Metal's objects may be freed in the background, and command buffers retain those in use.
 - (void)disposeWhilePaused:(BOOL)__unused paused {
     fernc_release(_player);
     _player = NULL;

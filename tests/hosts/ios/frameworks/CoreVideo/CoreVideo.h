@@ -32,7 +32,6 @@ extern const CFStringRef kCVPixelBufferPixelFormatTypeKey, kCVImageBufferYCbCrMa
 extern const CFStringRef kCVImageBufferYCbCrMatrix_ITU_R_709_2;
 extern const CFStringRef kCVImageBufferYCbCrMatrix_ITU_R_601_4;
 
-CFTypeRef CVBufferGetAttachment(CVBufferRef buffer, CFStringRef key, uint32_t *mode);
 OSType CVPixelBufferGetPixelFormatType(CVPixelBufferRef buffer);
 size_t CVPixelBufferGetWidth(CVPixelBufferRef buffer);
 size_t CVPixelBufferGetHeight(CVPixelBufferRef buffer);
