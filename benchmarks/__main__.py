@@ -1,23 +1,26 @@
-"""Times every feature through every interface, beside its peers: `make bench`.
+"""Times every feature through every interface, and beside its peers: `make bench`.
 
-    python -m benchmarks [PART...] [--models FOLDER --yardsticks FOLDER] [--out FOLDER]
-
-It prints tables in Markdown, and keeps each part's figures in OUT/PART.json. `commands` trains the
-models afresh, and the other parts reuse them. With the paper's models and the baseline shaders,
-which are not part of this repository, it times those too.
+It prints tables in Markdown, and keeps each part's figures in OUT/PART.json. Trained models and
+the web's peers stay in OUT too, for later runs. Models are trained again when a trainer changes.
+The scripts beside it that measure accuracy take their own data, and give no frame times.
 """
 
 import argparse
 import json
+import time
+from functools import partial
 from pathlib import Path
 
-from benchmarks import commands, frames, peers, scaling
+from benchmarks import commands, frames, paper, peers, scaling, web_peers
 from benchmarks.subjects import Bench
 
+# `commands` comes first, since it trains the models that the others use.
 PARTS = {
     "commands": commands.measure,
     "frames": frames.measure,
     "peers": peers.measure,
+    "web-peers": web_peers.frames,
+    "first-results": web_peers.first_results,
     "scaling": scaling.measure,
 }
 
@@ -28,24 +31,29 @@ def shown(cell: str | float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; or all")
-    parser.add_argument("--models", type=Path, help="sheep-64x9.json and road-chain-64x9.json")
-    parser.add_argument("--yardsticks", type=Path, help="the folder of baselines.py")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}, paper; by default all")
+    parser.add_argument("--models", type=Path, help="for `paper`: the folder of its models")
+    parser.add_argument("--yardsticks", type=Path, help="for `paper`: the folder of baselines.py")
+    parser.add_argument("--seconds", type=float, default=0.5, help="how long to repeat a frame")
     parser.add_argument("--out", type=Path, default=Path("build/bench"))
-    given = parser.parse_args()
-    if unknown := set(given.parts) - set(PARTS):
+    given, parts = parser.parse_args(), dict(PARTS)
+    if given.models and given.yardsticks:
+        parts["paper"] = partial(paper.measure, models=given.models, yardsticks=given.yardsticks)
+    elif given.models or given.yardsticks or "paper" in given.parts:
+        parser.error("the part `paper` needs both --models and --yardsticks")
+    if unknown := set(given.parts) - set(parts):
         parser.error(f"there is no part {unknown.pop()}")
-    if bool(given.models) != bool(given.yardsticks):
-        parser.error("--models and --yardsticks go together")
-    bench = Bench(given.out.resolve(), given.models, given.yardsticks)
-    for part in given.parts or PARTS:
+
+    bench = Bench(given.out.resolve(), given.seconds)
+    for part in given.parts or parts:
         print(f"\n## {part}\n", flush=True)
-        rows = []
-        for row in PARTS[part](bench):
+        rows, start = [], time.perf_counter()
+        for row in parts[part](bench):
             if not rows:
                 print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
             print(f"| {' | '.join(map(shown, row.values()))} |", flush=True)
             rows.append(row)
+        print(f"\nThis part took {time.perf_counter() - start:.0f} s.")
         (given.out / f"{part}.json").write_text(json.dumps(rows, indent=1))
 
 

@@ -1,12 +1,13 @@
 """Scores the default texture model on each task of a suite, as other cameras would see it.
 
-    python -m benchmarks.cameras SUITE MODELS [--seed N]
+    python -m benchmarks.cameras SUITE MODELS [--seed N] [--quality Q] [--scribbles]
 
 A task is a folder with `classes.txt`, `train/` and `test/`. Its model is kept in MODELS, and is
 trained only if it is not there. Tasks whose names start with the same word show the same scenes.
 """
 
 import argparse
+import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from fernc.model.kinds import Model
 from fernc.train.dataset import open_dataset
 from fernc.train.labels.classes import UNLABELLED
 from fernc.train.metrics import confusion, mean_iou
+from fernc.train.texture import Trained
 
 Pair = tuple[np.ndarray, np.ndarray]
 GAMMA = 2.2
@@ -110,11 +112,28 @@ def calibration_error(results: list[Pair]) -> float:
     return np.abs(gaps).sum() / len(truth)
 
 
+def scribbled(mask: np.ndarray) -> np.ndarray:
+    """Diagonal strokes, 3 pixels wide and 64 apart, that keep 4 pixels from any boundary."""
+    inside = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, np.ones((9, 9), np.uint8)) == 0
+    return np.where(inside & (np.indices(mask.shape).sum(axis=0) % 64 < 3), mask, UNLABELLED)
+
+
+def train(folder: Path, given: argparse.Namespace) -> Trained:
+    source, classes = folder, None
+    if given.scribbles:
+        dataset = open_dataset(folder)
+        pairs, classes = (example.read() for example in dataset.examples), dataset.classes
+        source = [(photo, scribbled(mask)) for photo, mask in pairs]
+    return fernc.train_texture(source, classes=classes, seed=given.seed, quality=given.quality)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", type=Path)
     parser.add_argument("models", type=Path)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--quality")
+    parser.add_argument("--scribbles", action="store_true", help="train on made-up strokes")
     given = parser.parse_args()
     tests = {
         path.parent: [example.read() for example in open_dataset(path.parent / "test").examples]
@@ -124,7 +143,9 @@ def main() -> None:
     for task, pairs in tests.items():
         trained = None
         if not (file := given.models / f"{task.name}.json").exists():
-            trained = fernc.train_texture(task / "train", seed=given.seed)
+            start = time.perf_counter()
+            trained = train(task / "train", given)
+            seconds = time.perf_counter() - start
             fernc.save_model(trained.model, file)
         family = task.name.split("_")[0]
         strangers = [
@@ -132,6 +153,7 @@ def main() -> None:
         ]
         rows.append(measured(fernc.load_model(file), pairs, strangers))
         if trained:
+            rows[-1]["training s"] = seconds
             rows[-1]["estimate"] = 100 * trained.estimate.mean_iou
             rows[-1]["estimate's error"] = abs(rows[-1]["estimate"] - rows[-1]["as is"])
         print(task.name, *(f"{name} {value:.1f}" for name, value in rows[-1].items()), sep="  ")

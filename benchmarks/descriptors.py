@@ -1,13 +1,12 @@
-"""The shipped descriptors beside OpenCV's, on the same keypoints and one core.
+"""The shipped descriptors beside OpenCV's, all scored on the same keypoints.
 
 python benchmarks/descriptors.py SUITE [--detector sift]
 
 It needs opencv-contrib-python-headless in place of opencv-python-headless. Only the sequences
-directly in SUITE count. Times are medians over the frames of the best of five calls of `compute`.
+directly in SUITE count.
 """
 
 import argparse
-import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -44,23 +43,16 @@ def main() -> None:
     parser.add_argument("suite", type=Path)
     parser.add_argument("--detector", choices=DETECTORS, default="orb")
     given = parser.parse_args()
-    cv2.setNumThreads(1)
     create, scale = DETECTORS[given.detector]
     detector, peers = create(), methods(scale)
-    times, scores = defaultdict(list), defaultdict(list)
+    scores = defaultdict(list)
 
     def described(photo: np.ndarray) -> dict[str, Described]:
         grey = grey_of(photo)
         keypoints = sorted(detector.detect(grey), key=lambda k: -k.response)[:KEYPOINTS]
         found = {}
         for name, method in peers.items():
-            seconds = []
-            for _ in range(5):
-                start = time.process_time()
-                kept, descriptors = method.compute(grey, keypoints)
-                seconds.append(time.process_time() - start)
-            if len(kept) > 0.95 * KEYPOINTS:
-                times[name].append(1e3 * min(seconds))
+            kept, descriptors = method.compute(grey, keypoints)
             found[name] = Described(as_rows(kept), descriptors)
         return found
 
@@ -74,10 +66,7 @@ def main() -> None:
                 if near.any():
                     scores[name].append(precision(near, distances))
     for name in peers:
-        print(
-            f"{name:14} mAP {100 * np.mean(scores[name]):.1f} over {len(scores[name])} pairs, "
-            f"{np.median(times[name] or [np.nan]):.2f} ms for {KEYPOINTS} keypoints"
-        )
+        print(f"{name:14} mAP {100 * np.mean(scores[name]):.1f} over {len(scores[name])} pairs")
 
 
 if __name__ == "__main__":

@@ -1,92 +1,74 @@
-"""fernc beside each peer. The two take turns, so that a busy machine slows both."""
+"""fernc beside its peers outside the browser. Each may use every core, unless its row says not."""
 
-import json
-import statistics
-import subprocess
-import sys
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
 import cv2
 
 import fernc
-from benchmarks import unet
-from benchmarks.frames import frame_ms
-from benchmarks.subjects import SIZES, VGA, Bench, Row, Rows
-from benchmarks.targets import peer
+from benchmarks import scenes, targets, unet
+from benchmarks.interfaces import Task, in_python
+from benchmarks.scenes import FULL_HD, QVGA, VGA
+from benchmarks.subjects import Bench, Rows
+from benchmarks.turns import Timer, contest
+from fernc.jobs import job_for
+from fernc.model.file import SHIPPED
 from fernc.scoring.descriptors import grey_of
 from fernc_runtime.bundle import Bundle
 from fernc_runtime.manifest import Size
-from fernc_runtime.playback import median_ms
-
-_ROUNDS = 3
-
-Timer = Callable[[], float]
+from fernc_runtime.playback import call_ms, median_ms
 
 
 def measure(bench: Bench) -> Rows:
-    def ours(bundle: Bundle, backend: str, size: Size = VGA) -> Timer:
-        return lambda: min(frame_ms(bench, bundle, backend, [size]))
-
-    boosted, target = bench.bundle("boosted"), bench.bundle("target")
-    for size in SIZES:
-        timers = ours(boosted, "cpu", size), lambda size=size: unet.onnxruntime_ms(size)
-        yield _row("boosted on cpu", "U-Net in onnxruntime", size, *timers)
-    for size in SIZES[:3]:
-        cache = bench.folder / "tfjs"
-        timers = ours(boosted, "webgl", size), lambda s=size, c=cache: unet.tensorflow_js_ms(s, c)
-        yield _row("boosted on webgl", "U-Net in TensorFlow.js", size, *timers)
-    for backend in ("cpu", "gl"):
-        for size in SIZES[:3]:
-            timers = ours(target, backend, size), _orb(bench, size)
-            yield _row(f"target on {backend}", "ORB's pipeline", size, *timers)
-    for size in SIZES[1:]:
-        yield _row("belid-binary on cpu", "BEBLID-512", size, *_descriptors(bench, size))
-    if not (bench.models and bench.yardsticks):
-        return
-    sheep, chain = (bench.models / f"{name}-64x9.json" for name in ("sheep", "road-chain"))
-    for name, model, theirs, shader in (
-        ("boosted", "boosted", chain, "paper-chain"),
-        ("road-chain", chain, chain, "paper-chain"),
-        ("sheep", sheep, sheep, "literal"),
-    ):
-        timers = ours(bench.bundle(model), "gl"), _baseline(bench, theirs, shader)
-        yield _row(f"{name} on gl", f"the {shader} shader", VGA, *timers)
+    for size in (QVGA, VGA, FULL_HD):
+        with resident(bench, bench.bundle("default"), "cpu", size) as ours:
+            theirs = partial(unet.onnxruntime_ms, size, bench.seconds)
+            yield from contest(size, {"default on cpu": ours}, {"U-Net in onnxruntime": theirs})
+    for size in (QVGA, VGA, FULL_HD):
+        yield from _searches(Task("search", bench.bundle("1-target"), size, bench.seconds))
+    for size in (VGA, FULL_HD):
+        yield from _descriptors(size, bench.seconds)
 
 
-def _row(name: str, other: str, size: Size, ours: Timer, theirs: Timer) -> Row:
-    rounds = [(ours(), theirs()) for _ in range(_ROUNDS)]
-    our_ms, their_ms = map(statistics.median, zip(*rounds, strict=True))
-    names = {"fernc": name, "peer": other, "size": "{}x{}".format(*size)}
-    return names | {"fernc, ms": our_ms, "peer, ms": their_ms, "times as fast": their_ms / our_ms}
+@contextmanager
+def resident(bench: Bench, bundle: Bundle, backend: str, size: Size) -> Iterator[Timer]:
+    """The `median_ms` of `fernc bench`, for a peer whose input is resident too."""
+    with closing(job_for(bundle, backend)) as job:
+        yield lambda: call_ms(job.player, job.frame(scenes.frame(size)), bench.seconds)
 
 
-def _orb(bench: Bench, size: Size) -> Timer:
-    """OpenCV may use every core. Like fernc, it starts from the colour frame."""
-    find = peer(cv2.ORB.create(2000), cv2.NORM_HAMMING, bench.poster(0))
-    frame = bench.frame(size)
-    return lambda: median_ms(lambda: find(frame))
+def _searches(task: Task) -> Rows:
+    """All start from the same RGB frames in main memory, and end with a homography."""
+    with ExitStack() as stack:
+        ours = {
+            f"search on {backend}": stack.enter_context(in_python.opened(backend, task))
+            for backend in ("cpu", "gl")
+        }
+        theirs = {
+            f"{name}'s pipeline": find for name, find in targets.peers(scenes.poster(0)).items()
+        }
+        timers = (
+            {name: partial(in_python.call_ms, call, task) for name, call in side.items()}
+            for side in (ours, theirs)
+        )
+        yield from contest(task.size, *timers)
 
 
-def _descriptors(bench: Bench, size: Size) -> list[Timer]:
-    """The shipped descriptor and OpenCV's, each on one core."""
-    frame, extra = grey_of(bench.frame(size)), cv2.xfeatures2d
-    keypoints = cv2.ORB.create(2000).detect(frame)
+def _descriptors(size: Size, seconds: float) -> Rows:
+    """All are given the same grey frame and the same keypoints, and one core."""
+    frame, extra = grey_of(scenes.frame(size)), cv2.xfeatures2d
+    keypoints = cv2.ORB.create(scenes.KEYPOINTS).detect(frame)
 
     def timer(method: cv2.Feature2D | fernc.Descriptor) -> Timer:
-        def timed() -> float:
-            threads = cv2.getNumThreads()
-            cv2.setNumThreads(1)
-            milliseconds = median_ms(lambda: method.compute(frame, keypoints))
-            cv2.setNumThreads(threads)
-            return milliseconds
+        return partial(median_ms, lambda: method.compute(frame, keypoints), seconds / 2)
 
-        return timed
-
-    return [timer(fernc.Descriptor()), timer(extra.BEBLID.create(1, extra.BEBLID_SIZE_512_BITS))]
-
-
-def _baseline(bench: Bench, model: Path, shader: str) -> Timer:
-    script, frame = bench.yardsticks / "baselines.py", bench.folder / "frame.png"
-    command = [sys.executable, script, model, frame, f"--only={shader}"]
-    return lambda: json.loads(subprocess.check_output(command))[shader]["median_ms"]
+    ours = {f"{name} on one core": timer(fernc.Descriptor(name)) for name in SHIPPED}
+    theirs = {
+        "BEBLID-512": timer(extra.BEBLID.create(1, extra.BEBLID_SIZE_512_BITS)),
+        "TEBLID-512": timer(extra.TEBLID.create(1, extra.TEBLID_SIZE_512_BITS)),
+    }
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    yield from contest(size, ours, theirs)
+    cv2.setNumThreads(threads)

@@ -7,13 +7,15 @@ Each point is a mean over the suite's tasks. The U-Net is timed here; its accura
 
 import argparse
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
 import fernc
-from benchmarks import unet
+from benchmarks import unet, web_peers
+from benchmarks.interfaces.in_browser import Browser
 from fernc.jobs.measure import DEFAULT_SIZE
 
 SETTINGS = {
@@ -69,7 +71,10 @@ def main() -> None:
         for name, options in SETTINGS.items():
             ours[name] = np.mean([measured(task, options, Path(folder)) for task in tasks], axis=0)
             print(name, ours[name].round(2).tolist(), flush=True)
-        times = unet.onnxruntime_ms(DEFAULT_SIZE), unet.tensorflow_js_ms(DEFAULT_SIZE, Path(folder))
+        with closing(Browser()) as browser:
+            browser.files |= web_peers.libraries(Path(folder))
+            in_browser = browser.call("unet.js", "frameMs", unet.PARTS, *DEFAULT_SIZE)
+    times = unet.onnxruntime_ms(DEFAULT_SIZE), in_browser
     print("U-Net", times)
     drawn(ours, [given.unet_iou, *times]).savefig(given.output, dpi=110)
 

@@ -1,80 +1,83 @@
-"""What ten times the pixels, the ferns or the photos costs; and how soon a command starts."""
+"""What ten times the work costs. Times are the processor's, summed over all threads."""
 
-import statistics
+import time
 
-import numpy as np
-
-from benchmarks.frames import frame_ms
+from benchmarks.frames import USUAL_MODELS
+from benchmarks.interfaces import Feature, Task, by_command, in_python
+from benchmarks.scenes import KEYPOINTS, QVGA, VGA, named
 from benchmarks.subjects import Bench, Cost, Row, Rows
-from fernc import save_model
-from fernc.photos.images import write_png
-from fernc.train.dataset import open_dataset
-from tests.models import random_model
+from fernc_runtime.manifest import Size
 
-# In each pair, the second has ten times the pixels.
-_SIZES = [((320, 240), (1012, 759)), ((1296, 683), (4096, 2160))]
-_ROUNDS = 3
+_MOST = 11
+_BACKENDS = "cpu", "gl"
+# In each pair, the second is ten times the first.
+_SIZES = [(QVGA, (1012, 759)), ((1296, 683), (4096, 2160))]
+_MODELS: dict[str, tuple[Feature, tuple[str, str]]] = {
+    "ferns": ("labels", ("50-ferns", "500-ferns")),
+    "classes": ("labels", ("4-classes", "40-classes")),
+    "targets": ("search", ("1-target", "10-targets")),
+}
+_TRAININGS = {"photos": ("10-photos", "100-photos"), "pixels": ("default", "10-times-the-pixels")}
 
 
 def measure(bench: Bench) -> Rows:
-    for name in ("boosted", "paper-16x6", "target", "binary-256"):
-        bundle = bench.bundle(name)
-        for backend in ("cpu", "gl"):
+    yield from _frames(bench)
+    yield from _models(bench)
+    yield from _inputs(bench)
+
+
+def _frames(bench: Bench) -> Rows:
+    for backend in _BACKENDS:
+        for feature, model in USUAL_MODELS.items():
             for sizes in _SIZES:
-                shown = ["{}x{}".format(*size) for size in sizes]
-                command = "bench", bundle.folder, f"--backend={backend}"
-                memory = (bench.command(*command, f"--size={size}").megabytes for size in shown)
-                # The sizes take turns, so that a busy machine slows both.
-                turns = list(frame_ms(bench, bundle, backend, [*sizes] * _ROUNDS))
-                seconds = np.median(np.reshape(turns, (_ROUNDS, 2)), axis=0) / 1e3
-                yield _row(f"{name} on {backend}, from {shown[0]}", *map(Cost, seconds, memory))
-
-    models = [bench.folder / f"ferns{count}.json" for count in (50, 500)]
-    for count, path in zip((50, 500), models, strict=True):
-        save_model(random_model(ferns=count, tests=9, reach=8), path)
-    compiling = (bench.command("compile", path, "-o", f"bundles/{path.stem}") for path in models)
-    yield _row("compile, from 50 ferns", *compiling)
-    for backend, profile in (("cpu", "desktop"), ("gl", "desktop"), ("gl", "mobile")):
-        costs = []
-        for bundle in (bench.bundle(path, profile) for path in models):
-            (milliseconds,) = frame_ms(bench, bundle, backend, [(320, 240)])
-            command = "bench", bundle.folder, f"--backend={backend}", "--size=320x240"
-            costs.append(Cost(milliseconds / 1e3, bench.command(*command).megabytes))
-        yield _row(f"a {profile} frame on {backend}, from 50 ferns", *costs)
-    train = "train", "two", "-o", "scaled.json"
-    yield _row("train, from 50 ferns", *(bench.command(*train, f"--ferns={n}") for n in (50, 500)))
-
-    folders = [_photos(bench, count) for count in (10, 100)]
-    training = (bench.command("train", folder, "-o", "scaled.json") for folder in folders)
-    yield _row("train, from 10 photos", *training)
-    bundle = bench.bundle("boosted", "mobile").folder
-    yield _row(
-        "run, from 10 photos", *(bench.command("run", bundle, f, "-o", "results") for f in folders)
-    )
-
-    for name, arguments in (("--help", []), ("run", [bundle, "frame.png", "-o", "results"])):
-        seconds = statistics.median(bench.command(name, *arguments).seconds for _ in range(5))
-        yield {
-            "what": f"fernc {name}",
-            "seconds": seconds,
-            "times the time": "",
-            "times the memory": "",
-        }
+                costs = (_frame(backend, _task(bench, feature, model, size)) for size in sizes)
+                yield _row(f"pixels, from {named(sizes[0])}", f"{feature} on {backend}", *costs)
+        task = _task(bench, "descriptors", USUAL_MODELS["descriptors"])
+        costs = (_frame(backend, task, count) for count in (KEYPOINTS, 10 * KEYPOINTS))
+        yield _row(f"keypoints, from {KEYPOINTS}", f"descriptors on {backend}", *costs)
 
 
-def _row(what: str, small: Cost, large: Cost) -> Row:
-    time, memory = np.divide(large, small).tolist()
+def _models(bench: Bench) -> Rows:
+    for work, (feature, models) in _MODELS.items():
+        yield _row(work, "train", *map(bench.training, models))
+        tasks = [_task(bench, feature, model) for model in models]
+        compiles = (("compile", bench.model(model), "-o", f"{model}.out") for model in models)
+        yield _row(work, "compile", *(bench.command(*each) for each in compiles))
+        for backend in _BACKENDS:
+            yield _row(work, f"{feature} on {backend}", *(_frame(backend, each) for each in tasks))
+
+
+def _inputs(bench: Bench) -> Rows:
+    for work, models in _TRAININGS.items():
+        yield _row(work, "train", *map(bench.training, models))
+    for work, feature, count in (
+        ("photos", "labels", 10),
+        ("video frames", "matte", 30),
+        ("video frames", "tracking", 30),
+    ):
+        task = _task(bench, feature, USUAL_MODELS[feature])
+        _, *costs = (by_command.cost(bench, task, each) for each in (1, count, 10 * count))
+        yield _row(f"{work}, from {count}", f"run, for {feature}", *costs)
+
+
+def _task(bench: Bench, feature: Feature, model: str, size: Size = VGA) -> Task:
+    return Task(feature, bench.bundle(model), size, bench.seconds / 2)
+
+
+def _frame(backend: str, task: Task, keypoints: int = KEYPOINTS) -> Cost:
+    """Only a command has a peak of memory to itself."""
+    seconds = in_python.frame_ms(backend, task, time.process_time, keypoints) / 1000
+    return Cost(seconds, seconds, megabytes=0)
+
+
+def _row(work: str, what: str, small: Cost, large: Cost) -> Row:
+    slowdown = large.processor_seconds / small.processor_seconds
+    growth = small.megabytes and large.megabytes / small.megabytes
     return {
-        "what": what,
-        "seconds": small.seconds,
-        "times the time": time,
-        "times the memory": memory,
+        "ten times the": work,
+        "in": what,
+        "before, ms": 1000 * small.processor_seconds,
+        "times the time": slowdown,
+        "times the memory": growth or "",
+        f"over {_MOST}": "yes" if max(slowdown, growth) > _MOST else "",
     }
-
-
-def _photos(bench: Bench, count: int) -> str:
-    pairs = [example.read() for example in open_dataset(bench.folder / "two").examples]
-    for number in range(count):
-        for ending, pixels in zip(("png", "mask.png"), pairs[number % len(pairs)], strict=True):
-            write_png(bench.folder / f"photos{count}/{number}.{ending}", np.roll(pixels, number, 1))
-    return f"photos{count}"

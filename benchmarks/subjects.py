@@ -1,122 +1,140 @@
-"""What is timed: a small and a large model of each kind, and frames to run them on.
+"""The models that are timed, and the work folder that keeps them between parts and between runs."""
 
-They are made from the samples and from drawn pictures, on which no default was tuned.
-"""
-
+import hashlib
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
 import fernc
-from fernc import samples
-from fernc.photos.images import read_photo, write_png
-from fernc.train.dataset import open_dataset
-from fernc_runtime.bundle import Bundle, Pixels
-from fernc_runtime.manifest import Size
-from tests.posters import poster
+from benchmarks import scenes
+from fernc.photos.images import write_png
+from fernc_runtime.bundle import Bundle
 
-SIZES = [(320, 240), (640, 480), (1920, 1080), (4096, 2160)]
-VGA = SIZES[1]
+Row = dict[str, str | float]
+Rows = Iterator[Row]
 
 # A child's peak memory starts from its parent's, so a small process stands between.
 _LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], capture_output=True, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+command = [sys.executable, "-m", "fernc", *sys.argv[1:]]
+done = subprocess.run(command, capture_output=True, text=True)
+if done.returncode:
+    sys.exit(done.stdout + done.stderr)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000)
 """
-
-Row = dict[str, str | float]
-Rows = Iterator[Row]
-
-
-class Subject(NamedTuple):
-    """`inputs` lie in the bench's folder. Options have one name in Python and in commands."""
-
-    command: str
-    inputs: list[str]
-    options: dict[str, str | int]
-
-
-SUBJECTS = {
-    "boosted": Subject("train", ["two"], {}),
-    "boosted-best-4": Subject("train", ["four"], {"quality": "best"}),
-    "paper-16x6": Subject("train", ["two"], {"method": "wlog", "ferns": 16, "bits": 6}),
-    "paper-128x10": Subject("train", ["four"], {"method": "wlog", "ferns": 128, "bits": 10}),
-    "target": Subject("train-target", ["poster0.png"], {}),
-    "targets-5": Subject("train-target", [f"poster{number}.png" for number in range(5)], {}),
-    "binary-256": Subject("train-descriptor", ["four"], {"tests": 256, "pairs": 32768}),
-    "belid-128": Subject("train-descriptor", ["four"], {"form": "belid-128"}),
-}
 
 
 class Cost(NamedTuple):
     seconds: float
+    processor_seconds: float
     megabytes: float
 
 
+class Subject(NamedTuple):
+    """`write` fills the folder that the command learns from."""
+
+    command: str
+    write: Callable[[Path], None]
+    options: tuple[str, ...] = ()
+
+
+def _texture(*options: str, classes: int = 2, photos: int = 2, zoom: float = 1) -> Subject:
+    def write(folder: Path) -> None:
+        scenes.write_labelled(folder, scenes.materials(classes, photos, zoom))
+
+    return Subject("train", write, options)
+
+
+def _write_posters(count: int, folder: Path) -> None:
+    for number in range(count):
+        write_png(folder / f"poster{number}.png", scenes.poster(number))
+
+
+def _descriptor(*options: str) -> Subject:
+    return _texture(*options)._replace(command="train-descriptor")
+
+
+SUBJECTS = {
+    "default": _texture(),
+    "best-4-classes": _texture("--quality=best", classes=4),
+    "paper-64x9": _texture("--method=wlog", "--ferns=64", "--bits=9"),
+    "1-target": Subject("train-target", partial(_write_posters, 1)),
+    "10-targets": Subject("train-target", partial(_write_posters, 10)),
+    "descriptor-256": _descriptor("--tests=256", "--pairs=32768"),
+    # The rest are for scaling.py.
+    "50-ferns": _texture("--ferns=50"),
+    "500-ferns": _texture("--ferns=500"),
+    "4-classes": _texture(classes=4),
+    "40-classes": _texture(classes=40),
+    "10-photos": _texture(photos=10),
+    "100-photos": _texture(photos=100),
+    "10-times-the-pixels": _texture(zoom=10**0.5),
+}
+# Each command first runs once with little to do, so that no time includes numba's compiling.
+_LIGHTLY = {
+    "train": ["--ferns=8", "--quality=fast"],
+    "train-target": ["--views=100"],
+    "train-descriptor": ["--tests=32", "--pairs=8192"],
+}
+
+
 class Bench:
-    def __init__(self, folder: Path, models: Path | None, yardsticks: Path | None) -> None:
-        self.folder, self.models, self.yardsticks = folder, models, yardsticks
-        for example in open_dataset(samples.MATERIALS / "train").examples:
-            photo, mask = example.read()
-            for name, labels in (("two", (mask == 1).view(np.uint8)), ("four", mask)):
-                write_png(folder / name / f"{example.stem}.png", photo)
-                write_png(folder / name / f"{example.stem}.mask.png", labels)
-        for number in range(5):
-            write_png(folder / f"poster{number}.png", self.poster(number))
-        write_png(folder / "frame.png", self.frame(VGA))
-        shutil.rmtree(folder / "bundles", ignore_errors=True)
+    """`seconds` is how long each frame is repeated for."""
 
-    @staticmethod
-    def poster(number: int) -> Pixels:
-        return np.block([[[poster(4 * number + 2 * y + x)] for x in (0, 1)] for y in (0, 1)])
-
-    @classmethod
-    def frame(cls, size: Size) -> Pixels:
-        """Photographs, with the first poster on them in perspective."""
-        width, height = size
-        photo = read_photo(samples.MATERIALS / "test/mosaic3.jpg")
-        frame = np.tile(photo, (-(-height // len(photo)), -(-width // photo.shape[1]), 1))
-        frame, zoom = frame[:height, :width].copy(), min(height / 480, 1.8)
-        placing = np.array([[0.9, -0.15, 150], [0.1, 0.85, 70], [0.0002, 0, 1]])
-        placing[:2] *= zoom
-        cv2.warpPerspective(cls.poster(0), placing, size, frame, borderMode=cv2.BORDER_TRANSPARENT)
-        return frame
+    def __init__(self, folder: Path, seconds: float) -> None:
+        self.folder, self.seconds = folder, seconds
+        self._models = folder / f"models-{_trainers_digest()}"
+        self._trainings: dict[str, Cost] = {}
+        self._warmed: set[tuple[str, ...]] = set()
+        for outdated in {*folder.glob("models-*"), folder / "scratch"} - {self._models}:
+            shutil.rmtree(outdated, ignore_errors=True)
+        self.scratch = folder / "scratch"
+        self.scratch.mkdir(parents=True)
 
     def command(self, *arguments: object) -> Cost:
-        """Runs `fernc` in the bench's folder."""
-        line = [
-            sys.executable,
-            "-c",
-            _LAUNCHER,
-            sys.executable,
-            "-m",
-            "fernc",
-            *map(str, arguments),
-        ]
-        seconds, kilobytes = map(float, subprocess.check_output(line, cwd=self.folder).split())
-        return Cost(seconds, kilobytes / 1000)
+        """Runs `fernc` in a new process."""
+        line = [sys.executable, "-c", _LAUNCHER, *map(str, arguments)]
+        return Cost(*map(float, subprocess.check_output(line, cwd=self.scratch).split()))
 
-    def train(self, name: str) -> Cost:
-        command, inputs, options = SUBJECTS[name]
-        flags = (f"--{key}={value}" for key, value in options.items())
-        return self.command(command, *inputs, "-o", f"{name}.json", *flags)
+    def training(self, name: str) -> Cost:
+        """A model may be kept from an earlier run, but its time never is."""
+        if name not in self._trainings:
+            command, write, options = SUBJECTS[name]
+            write(folder := self.scratch / name)
+            inputs = sorted(folder.iterdir()) if command == "train-target" else [folder]
+            method = tuple(each for each in options if each.startswith("--method"))
+            if (command, *method) not in self._warmed:
+                lightly = [*method, "--ferns=8"] if method else _LIGHTLY[command]
+                self.command(command, inputs[0], "-o", "light.json", *lightly)
+                self._warmed.add((command, *method))
+            model = self._models / f"{name}.json"
+            self._trainings[name] = self.command(command, *inputs, "-o", model, *options)
+        return self._trainings[name]
+
+    def model(self, name: str) -> Path:
+        if not (path := self._models / f"{name}.json").exists():
+            self.training(name)
+        return path
 
     def bundle(self, model: str | Path, profile: str = "mobile") -> Bundle:
-        """Of a subject, which is trained if no earlier run has left its model, or of a file."""
-        path = model if isinstance(model, Path) else self.folder / f"{model}.json"
-        if not path.exists():
-            self.train(path.stem)
-        folder = self.folder / "bundles" / f"{path.stem}-{profile}"
-        return (
-            Bundle.open(folder)
-            if folder.exists()
-            else fernc.compile(path, folder, profile=profile).bundle
-        )
+        """Of a subject, a shipped descriptor or a model file. Each run compiles it afresh."""
+        folder = self.scratch / "bundles" / f"{Path(model).stem}-{profile}"
+        if not folder.exists():
+            fernc.compile(
+                self.model(model) if model in SUBJECTS else model, folder, profile=profile
+            )
+        return Bundle.open(folder)
+
+
+def _trainers_digest() -> str:
+    """It changes with any source that decides what a subject's model is."""
+    package, here = Path(fernc.__file__).parent, Path(__file__)
+    sources = [path for part in ("train", "model") for path in (package / part).rglob("*.py")]
+    sources += [here, here.with_name("scenes.py")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:12]

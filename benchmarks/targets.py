@@ -49,6 +49,13 @@ def peer(features: cv2.Feature2D, norm: int, target: np.ndarray) -> Finder:
     return find
 
 
+def peers(target: np.ndarray) -> dict[str, Finder]:
+    return {
+        "SIFT": peer(cv2.SIFT.create(2000), cv2.NORM_L2, target),
+        "ORB": peer(cv2.ORB.create(2000), cv2.NORM_HAMMING, target),
+    }
+
+
 def finder(detect: fernc.Detector, index: int) -> Finder:
     def find(frame: np.ndarray) -> tuple[np.ndarray | None, int]:
         own = [found for found in detect(frame) if found.index == index]
@@ -101,8 +108,7 @@ def main(given: argparse.Namespace, work: Path) -> None:
         finders = {
             "fernc": finder(alone, 0),
             "of ten": finder(together, index),
-            "SIFT": peer(cv2.SIFT_create(2000), cv2.NORM_L2, first),
-            "ORB": peer(cv2.ORB_create(2000), cv2.NORM_HAMMING, first),
+            **peers(first),
         }
         for truth_file in sorted(sequence.glob("H1to*.txt")):
             number = truth_file.stem.removeprefix("H1to")

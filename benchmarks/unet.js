@@ -1,5 +1,6 @@
 // unet.py's network in TensorFlow.js, with its fused operations.
 /* global tf */
+import { loadScript } from "./frames.js";
 
 function convolution({ inputs, outputs, side, stride, depthwise, relu }) {
   const filter = tf.randomNormal([side, side, inputs, depthwise ? 1 : outputs], 0, 0.2);
@@ -9,6 +10,7 @@ function convolution({ inputs, outputs, side, stride, depthwise, relu }) {
 }
 
 export async function frameMs(parts, width, height) {
+  if (!globalThis.tf) await loadScript("tf.js");
   if (!(await tf.setBackend("webgl"))) throw new Error("TensorFlow.js found no WebGL");
   const [shallow, deep, head] = parts.map((layers) => {
     const steps = layers.map(convolution);

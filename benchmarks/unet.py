@@ -5,21 +5,16 @@ as an exporter leaves them. Its input is resident as floats, and it stops at ful
 without the argmax that fernc's frame includes.
 """
 
-import subprocess
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import onnx
 import onnxruntime
-from playwright.sync_api import sync_playwright
 
-from fernc.backends.chromium import launch, serving
 from fernc.cpu.kernels import thread_count
 from fernc_runtime.manifest import Size
 from fernc_runtime.playback import median_ms
-
-TFJS = "@tensorflow/tfjs@4.22.0"
 
 
 class Layer(NamedTuple):
@@ -45,9 +40,11 @@ DEEP = [
     for layer in _separable(*shape)
 ]
 HEAD = [*_separable(32, 32), Layer(32, 2, relu=False)]
+# As unet.js takes them.
+PARTS = [[layer._asdict() for layer in part] for part in (SHALLOW, DEEP, HEAD)]
 
 
-def onnxruntime_ms(size: Size) -> float:
+def onnxruntime_ms(size: Size, seconds: float = 0.5) -> float:
     """With one thread or with all, whichever is faster."""
     model, times = _graph(size).SerializeToString(), []
     image = np.random.default_rng(0).normal(size=(1, 3, *size[::-1])).astype(np.float32)
@@ -55,27 +52,8 @@ def onnxruntime_ms(size: Size) -> float:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         session = onnxruntime.InferenceSession(model, options)
-        times.append(median_ms(lambda session=session: session.run(None, {"image": image})))
+        times.append(median_ms(partial(session.run, None, {"image": image}), seconds))
     return min(times)
-
-
-def tensorflow_js_ms(size: Size, cache: Path) -> float:
-    """On the driver that the `webgl` back end uses."""
-    library = cache / "node_modules/@tensorflow/tfjs/dist/tf.min.js"
-    if not library.exists():
-        install = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", cache, TFJS]
-        subprocess.run(install, check=True)
-    files = {
-        "tf.js": library.read_bytes(),
-        "unet.js": Path(__file__).with_suffix(".js").read_bytes(),
-        "index.html": b'<script src="tf.js"></script>',
-    }
-    parts = [[layer._asdict() for layer in part] for part in (SHALLOW, DEEP, HEAD)]
-    with serving(files) as address, sync_playwright() as playwright:
-        page = launch(playwright, "system").new_page()
-        page.goto(f"{address}index.html")
-        call = "async (values) => (await import('./unet.js')).frameMs(...values)"
-        return page.evaluate(call, [parts, *size])
 
 
 def _graph(size: Size) -> onnx.ModelProto:

@@ -37,7 +37,12 @@ WEBGPU_FLAGS = {
         *_VULKAN,
     ],
 }
-_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".wasm": "application/wasm",
+}
 
 
 def find_chromium() -> str:
