@@ -54,8 +54,8 @@ def clip_bytes(size: Size) -> bytes:
 
 
 def keypoints(size: Size, count: int = KEYPOINTS) -> np.ndarray:
-    """ORB's, repeated if the frame has too few."""
-    return np.resize(as_rows(cv2.ORB.create(count).detect(frame(size))), (count, 4))
+    """ORB's, repeated to make up the count."""
+    return np.resize(as_rows(cv2.ORB.create(KEYPOINTS).detect(frame(size))), (count, 4))
 
 
 def materials(classes: int, photos: int = 2, zoom: float = 1) -> Labelled:

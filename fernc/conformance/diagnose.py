@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from fernc.backends.browser import BrowserPlayer
-from fernc.compiler.driver import lower, schedule
 from fernc.compiler.emit import GENERATOR, emit
 from fernc.compiler.interpret import Interpreter, as_texels
 from fernc.compiler.printing.languages import GLSL
 from fernc.compiler.profiles import PROFILES
 from fernc.compiler.schedule.plan import Plan
 from fernc.conformance.difference import describe
+from fernc.conformance.recompiling import fresh_plan, wrong_tables
 from fernc.model.kinds import IntegerModel
 from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import SMOOTHING
@@ -28,7 +28,7 @@ def diagnose(
     bundle, manifest = player.bundle, player.bundle.manifest
     if manifest.generator != GENERATOR or manifest.profile not in PROFILES:
         return [f"{manifest.generator} compiled this bundle; only it can tell which pass differs"]
-    plan = schedule(lower(model, manifest.model.classes), PROFILES[manifest.profile])
+    plan = fresh_plan(manifest, model)
     emitted = emit(plan, manifest.model)
     if (emitted.manifest.routines, emitted.manifest.tables) != (manifest.routines, manifest.tables):
         return ["the manifest's draws are not those that its model compiles to"]
@@ -57,10 +57,7 @@ def _first_wrong_pass(
 
 
 def _wrong_files(bundle: Bundle, files: Mapping[str, bytes]) -> Iterator[str]:
-    for table in bundle.manifest.tables.values():
-        expected = np.frombuffer(files[table.file], np.uint8).reshape(table.height, table.width, 4)
-        if where := describe(expected, bundle.pixels(table.file, expected.shape)):
-            yield f"{table.file} is wrong: {where}"
+    yield from wrong_tables(bundle, files)
     for name, text in files.items():
         if name.startswith("shaders/"):
             yield from _edited_line(bundle, name, text.decode())

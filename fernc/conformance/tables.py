@@ -47,10 +47,11 @@ class Listing(NamedTuple):
 
 
 def table_checks(bundle: Bundle, model: IntegerModel) -> Iterator[Check]:
-    """Another version of fernc compiles differently, so its bundles get only the first."""
     yield Check(BUNDLE, "tables", "\n".join(_wrong_contents(bundle, model)))
-    if bundle.manifest.generator == GENERATOR:
+    if (generator := bundle.manifest.generator) == GENERATOR:
         yield Check(BUNDLE, "fresh compile", "\n".join(changes_since_compiling(bundle, model)))
+    else:
+        yield Check(BUNDLE, "fresh compile", skipped=f"{generator} compiles differently")
 
 
 def _wrong_contents(bundle: Bundle, model: IntegerModel) -> list[str]:

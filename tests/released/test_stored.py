@@ -76,7 +76,7 @@ def test_a_stored_bundle_or_its_model_compiles_to_meet_the_stored_goldens(stored
 def test_a_stored_bundle_runs_in_a_fresh_web_host_and_its_pack_is_not_called_checked(stored):
     checked = fernc.verify(stored / "paper/bundle", backend="webgl")
     assert checked.passed, checked.summary()
-    assert [check.name for check in checked.skipped] == ["web pack"]
+    assert [check.name for check in checked.skipped] == ["fresh compile", "web pack"]
 
 
 def test_inspect_prints_what_the_released_manual_says(stored, cli):
