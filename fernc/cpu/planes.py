@@ -186,7 +186,8 @@ def _refine(source: Pixels, rows: Integers, columns: Integers, bits: int, found:
     """The span is 2^bits."""
     channels, images, height, width = found.shape
     cells, held = source.reshape(channels, -1, source.shape[3]), new_held(channels, width)
-    mix, sums = np.empty(3, np.int32), np.empty((channels, width), np.uint32)
+    mix, sums = np.empty(3, np.int32), np.empty((channels, width), np.int32)
+    half, shift = 1 << 2 * bits - 1, 2 * bits
     for image in range(images):
         top = image * source.shape[2]
         for y in range(height):
@@ -194,7 +195,7 @@ def _refine(source: Pixels, rows: Integers, columns: Integers, bits: int, found:
             mix_row(cells, mix, columns, 1 << bits, held, sums)
             for channel in range(channels):
                 for x in range(width):
-                    found[channel, image, y, x] = (sums[channel, x] >> 2 * bits - 1) + 1 >> 1
+                    found[channel, image, y, x] = np.uint32(sums[channel, x] + half) >> shift
 
 
 @kernel
@@ -239,7 +240,7 @@ def _floor(value: int, divisor: int) -> int:
 
 @kernel
 def share(part: int, rest: int) -> int:
-    limited = min(np.int32(part), np.int32(SHARE_LIMIT))
+    limited = int(min(np.int32(part), np.int32(SHARE_LIMIT)))
     return _floor(255 * limited, limited + rest + 1)
 
 

@@ -98,7 +98,7 @@ class _Function(Expressions):
         )
         callee = self._program.translated(function, tuple(map(kind_of, given)))
         types = part_types(callee.result)
-        slots = builder.bitcast(variable(builder, ir.ArrayType(WORD, len(types))), ADDRESS)
+        slots = variable(builder, ir.ArrayType(WORD, len(types)))
         has_failed = builder.call(callee.node, [self.memory.blocks, slots, *parts_of(given)])
         if callee.allocates:
             self.memory.end_if(has_failed)

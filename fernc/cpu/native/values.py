@@ -87,7 +87,9 @@ def variable(builder: Node, type_: Node) -> Node:
     """Its address. LLVM keeps it in a register only if it is made in the entry block."""
     entry = ir.IRBuilder(builder.function.entry_basic_block)
     entry.position_before(entry.block.terminator)
-    return entry.alloca(type_)
+    address = entry.alloca(type_)
+    address.type = ADDRESS  # earlier llvmlites would print `ptr*`, which LLVM refuses
+    return address
 
 
 def moved(builder: Node, address: Node, count: Node, size: int = 1) -> Node:
