@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fernc.base.errors import FerncError
 from fernc.cpu.catalogue import open_into
 from fernc.cpu.models import evaluate, routine_output
 from fernc.cpu.portable import compiled, new_record
 from fernc.model.catalogue import catalogue_of
+from fernc.model.corners import SLOTS
 from fernc.model.glances import glance_name
 from fernc.model.keypoints import IntegerKeypointModel
 from fernc.photos.images import shrunk
@@ -18,10 +20,12 @@ from fernc.portable.detection import cameras, catalogue, glances
 from fernc.portable.detection import session as steps
 from fernc.portable.detection.sightings import PAIR_FIELDS
 from fernc_runtime.bundle import Pixels
-from fernc_runtime.manifest import RESULT, View
+from fernc_runtime.manifest import KEYPOINTS, RESULT, View
 
-# The pyramid has four levels, which a target that fills a much larger photo would outgrow.
-_LARGEST_SIDE = 1920
+# A model from fernc 0.1 cannot reduce a frame itself, so photos are shrunk to this for it.
+_USUAL_SIDE = 1920
+# Other models take a photo as it is, like the hosts, up to a size that most GPUs allow.
+_LARGEST_SIDE = 8192
 # The mean error, in pixels, under which a target counts as found.
 FOUND_WITHIN = 3.0
 # In the order of a detection's corners.
@@ -37,6 +41,7 @@ _search_targets = compiled(steps.search_targets)
 _begin_targets = compiled(steps.begin_targets)
 _needs_search = compiled(steps.needs_search)
 _end_targets = compiled(steps.end_targets)
+_list_keypoints = compiled(steps.list_keypoints)
 _write_projection = compiled(cameras.write_projection)
 
 
@@ -81,6 +86,7 @@ class Fitter:
         self.intrinsics: Intrinsics | None = None
         self._continues = True
         self.lost: list[Loss] = []
+        self.largest_side = _LARGEST_SIDE if self._has_pictures else _USUAL_SIDE
 
     @classmethod
     def of(cls, classes: Sequence[str], model: IntegerKeypointModel) -> "Fitter":
@@ -95,7 +101,7 @@ class Fitter:
         self._session["tracks"]["items"]["id"] = self._session["tracks"]["last_id"] = 0
 
     def search(self, photo: Pixels, outputs_of: Callable[[Pixels], Outputs]) -> list[Detection]:
-        frame = searched_frame(photo)
+        frame = shrunk(photo, self.largest_side)
         return self.fit(outputs_of(frame), frame.shape[1::-1], photo.shape[1::-1])
 
     def fit(
@@ -124,6 +130,18 @@ class Fitter:
         if not _write_projection(self._session["camera"], float(near), float(far), matrix):
             raise FerncError(f"near and far: found {near} and {far}, expected 0 < near < far")
         return matrix.reshape(4, 4).T.copy()
+
+    def keypoints(
+        self, photo: Pixels, outputs_of: Callable[[Pixels], Outputs]
+    ) -> NDArray[np.float32]:
+        """Rows of x, y, size and angle."""
+        frame, found = shrunk(photo, self.largest_side), np.empty((SLOTS, 4), np.float32)
+        records, size = outputs_of(frame)(KEYPOINTS), frame.shape[1::-1]
+        found = found[: _list_keypoints(self._session, records.ravel(), *size, found.ravel())]
+        scale = np.divide(photo.shape[1::-1], size)
+        found[:, :2] = projected(found[:, :2], enlargement(scale))
+        found[:, 2] *= scale.mean()
+        return found
 
     def _set_camera(self, to_frame: np.ndarray) -> None:
         camera = self._session["camera"]
@@ -160,8 +178,8 @@ def computed_outputs(model: IntegerKeypointModel, frame: Pixels) -> Outputs:
 
 
 def searched_frame(photo: Pixels) -> Pixels:
-    """The photo, made smaller if it is larger than a camera's frames."""
-    return shrunk(photo, _LARGEST_SIDE)
+    """The photo, shrunk to the size of a usual camera's frames if it is larger."""
+    return shrunk(photo, _USUAL_SIDE)
 
 
 def enlargement(scale: np.ndarray) -> np.ndarray:

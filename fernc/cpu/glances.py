@@ -5,14 +5,28 @@ from numpy import uint32
 from numpy.typing import NDArray
 
 from fernc.cpu.kernels import kernel
-from fernc.model.glances import GLANCE_STRIDES, LUMAS_PER_TEXEL
+from fernc.model.glances import GLANCE_STRIDES, LARGEST_GLANCE_STRIDE, LUMAS_PER_TEXEL
+from fernc.portable.detection.glances import glance_spacing
 from fernc_runtime.bundle import Pixels
 
 
 def glance(stride: int, model: object, image: Pixels) -> Pixels:
     """It is the same for every model."""
     height, width = image.shape[:2]
-    return _glance(np.ascontiguousarray(image).reshape(height, 3 * width), stride)
+    texels = np.empty((-(-height // stride), -(-width // (LUMAS_PER_TEXEL * stride)), 4), np.uint8)
+    if stride == LARGEST_GLANCE_STRIDE:
+        image = thinned(image, glance_spacing(width, height))
+    _glance(np.ascontiguousarray(image).reshape(len(image), -1), stride, texels)
+    return texels
+
+
+def thinned(image: Pixels, spacing: int) -> Pixels:
+    """It ends with the frame's own edge, so that repeating its edge is the same."""
+    if spacing > 1:
+        for axis in range(2):
+            steps = np.arange(-(-image.shape[axis] // spacing) + 1)
+            image = image.take(spacing * steps + (spacing - steps % 2) // 2, axis, mode="clip")
+    return image
 
 
 def glance_test(image: Pixels, result: Pixels) -> Pixels:
@@ -26,11 +40,9 @@ def glance_test(image: Pixels, result: Pixels) -> Pixels:
 
 
 @kernel
-def _glance(rows: Pixels, stride: int) -> Pixels:
-    height, length = rows.shape
-    span = 3 * LUMAS_PER_TEXEL * stride
-    texels = np.empty(((height - 1) // stride + 1, (length - 1) // span + 1, 4), np.uint8)
-    sums = np.empty(span * texels.shape[1], np.uint16)
+def _glance(rows: Pixels, stride: int, texels: Pixels) -> None:
+    sums = np.empty(3 * LUMAS_PER_TEXEL * stride * texels.shape[1], np.uint16)
+    height, length = len(rows), min(rows.shape[1], len(sums))
     pairs, fours = np.empty(len(sums) // 2, np.uint16), np.empty(len(sums) // 4, np.uint16)
     shift = stride // 2 * 2
     for y in range(len(texels)):
@@ -54,7 +66,6 @@ def _glance(rows: Pixels, stride: int) -> Pixels:
                 line[4 * x + place] = luma >> (shift + 2)
             colour = uint32(colours[9 * x] + colours[9 * x + 3] + colours[9 * x + 6])
             line[4 * x + 3] = colour // uint32(LUMAS_PER_TEXEL) >> shift
-    return texels
 
 
 @kernel

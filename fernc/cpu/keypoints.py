@@ -7,11 +7,11 @@ from numpy import int32, uint32
 from numpy.typing import NDArray
 
 from fernc.cpu.corners import Found, find_keypoints, luma_of
-from fernc.cpu.glances import glance
+from fernc.cpu.glances import glance, thinned
 from fernc.cpu.kernels import kernel
 from fernc.model.checks import Integers
 from fernc.model.corners import SLOTS, UNIT
-from fernc.model.glances import GLANCE_STRIDES
+from fernc.model.glances import GLANCE_STRIDES, LUMAS_PER_TEXEL
 from fernc.model.keypoints import (
     CODED_BYTES,
     KEYPOINT_BYTES,
@@ -23,6 +23,7 @@ from fernc.model.keypoints import (
     Shortlist,
     first_bytes,
 )
+from fernc.portable.detection.results import search_stride
 from fernc_runtime.bundle import Pixels
 
 # Each byte's eight bits, the least significant first, as eight bytes.
@@ -37,7 +38,7 @@ glance1, glance2, glance4 = (partial(glance, stride) for stride in GLANCE_STRIDE
 
 
 def evaluate(model: IntegerKeypointModel, image: Pixels) -> Pixels:
-    found = find_keypoints(luma_of(np.ascontiguousarray(image)))
+    found = _found_in(model, image)
     codes, classifier = codes_of(found.patches, model.tests), model.classifier
     if isinstance(classifier, Codes):
         return _listed(found, CODED_BYTES, codes)
@@ -56,7 +57,18 @@ def evaluate(model: IntegerKeypointModel, image: Pixels) -> Pixels:
 
 def keypoints(model: IntegerKeypointModel, image: Pixels) -> Pixels:
     """What the routine of this name writes."""
-    return _listed(find_keypoints(luma_of(np.ascontiguousarray(image))), KEYPOINT_BYTES)
+    return _listed(_found_in(model, image), KEYPOINT_BYTES)
+
+
+def _found_in(model: IntegerKeypointModel, image: Pixels) -> Found:
+    height, width = image.shape[:2]
+    if (stride := search_stride(width, height, bool(model.pictures))) == 1:
+        return find_keypoints(luma_of(np.ascontiguousarray(image)))
+    texels = glance(2, model, thinned(image, stride // 2))
+    lumas = texels[: -(-height // stride), :, :LUMAS_PER_TEXEL]
+    return find_keypoints(
+        np.ascontiguousarray(lumas.reshape(len(lumas), -1)[:, : -(-width // stride)])
+    )
 
 
 def _listed(found: Found, record_bytes: int, *further: Pixels) -> Pixels:
@@ -75,7 +87,7 @@ def reached_leaves(model: IntegerKeypointModel, image: Pixels) -> NDArray[np.boo
     """For every leaf of every fern in turn, whether any keypoint of the image reaches it."""
     ferns, depth = model.classifier.size
     reached = np.zeros((ferns, 2**depth), bool)
-    codes = codes_of(find_keypoints(luma_of(image)).patches, model.tests)
+    codes = codes_of(_found_in(model, image).patches, model.tests)
     np.put_along_axis(reached, leaves_of(codes, ferns, depth), True, axis=1)
     return reached.ravel()
 

@@ -16,21 +16,13 @@ from fernc.cpu.fitter import (
     Intrinsics,
     Loss,
     Outputs,
-    enlargement,
-    projected,
-    searched_frame,
 )
-from fernc.cpu.portable import compiled
 from fernc.inference.opened_bundle import OpenedBundle
 from fernc.model.catalogue import host_data
-from fernc.model.corners import SLOTS
 from fernc.photos.images import as_photo
 from fernc.portable.detection.cameras import are_intrinsics
-from fernc.portable.detection.results import decode_keypoints
 from fernc_runtime.bundle import RECOMPILE, Bundle, Pixels
 from fernc_runtime.manifest import HOST_DATA_FILE, KEYPOINTS, Kind
-
-_decode_keypoints = compiled(decode_keypoints)
 
 
 class Detector(OpenedBundle):
@@ -59,6 +51,7 @@ class Detector(OpenedBundle):
             on_failure.callback(self.close)
             self._fitter = fitter_of(self.player.bundle)
             on_failure.pop_all()
+        self._fitter.largest_side = min(self._fitter.largest_side, self.player.max_texture_size)
         self._fitter.intrinsics = intrinsics
         self._fitter.tracking, self._fitter.smoothing = bool(tracking), smoothing
 
@@ -86,22 +79,17 @@ class Detector(OpenedBundle):
     def keypoints(self, image: Pixels | PathName) -> NDArray[np.float32]:
         """Every keypoint that a search of the image classifies, as x, y, size and angle."""
         photo = as_photo(image)
-        frame = searched_frame(photo)
         with self._turn():
             if KEYPOINTS not in self.player.bundle.manifest.routines:
                 raise FerncError(
                     f"{self.player.bundle.folder}: is too old to list its keypoints", RECOMPILE
                 )
-            self.player.upload(frame)
-            self.player.run()
-            records = self._output(KEYPOINTS)
-        found = np.empty((SLOTS, 4), np.float32)
-        count = _decode_keypoints(records.ravel(), found.ravel())
-        scale = np.divide(photo.shape[1::-1], frame.shape[1::-1])
-        found = found[:count]
-        found[:, :2] = projected(found[:, :2], enlargement(scale))
-        found[:, 2] *= scale.mean()
-        return found
+            return self._fitter.keypoints(photo, self._searched)
+
+    def _searched(self, frame: Pixels) -> Outputs:
+        self.player.upload(frame)
+        self.player.run()
+        return self._output
 
     def _uploaded(self, frame: Pixels) -> Outputs:
         self.player.upload(frame)

@@ -8,7 +8,7 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from fernc.cpu.fitter import Detection, Intrinsics, searched_frame
+from fernc.cpu.fitter import Detection, Intrinsics
 from fernc.inference.detector import Detector
 from fernc.inference.drawing import with_detections
 from fernc.jobs import HostPlayback
@@ -70,7 +70,7 @@ class Detecting(Detector):
         if isinstance(self.player, HostPlayback):
             return self.player.detecting(photo, restarts=False)
         self.restart()
-        if searched_frame(photo) is not photo:
+        if max(photo.shape) > self._fitter.largest_side:
             # Shrinking it is part of every frame, and must come before the upload.
             return partial(self, photo)
         return partial(self._fitter.fit, self._uploaded(photo), photo.shape[1::-1])

@@ -4,6 +4,10 @@ Level 0 is the luma (R + 2G + B) // 4, and each further level the (sum of 2x2 + 
 before, once blurred. Blurring weighs by [1 4 6 4 1] down and then across, each (sum + 8) // 16.
 Odd sides round up, and reading outside a level gives its edge.
 
+A model that has pictures reduces a frame whose longer side L is over FULL_SIZE_SIDE. The frame is
+thinned, as `model.glances` defines, with a spacing of L / (2 * FULL_SIZE_SIDE), rounded up. Level 0
+is then each (sum of R + 2G + B over 2x2 + 8) // 16, so its pixel spans twice that spacing.
+
 A pixel's corner score is the determinant of the Hessian, xx * yy - xy^2 // 16, from taps two pixels
 apart, clamped to 0..MAX_CORNER. A corner scores more than its four neighbours that come before it
 in reading order, no less than the other four, and lies MARGIN pixels inside the searched part of
@@ -40,8 +44,9 @@ BLOCK = 4
 MARGIN = 4
 MIN_CORNER = 8
 MAX_CORNER = 32767
-# A position has 16 bits, so only this much of a larger frame is searched.
+# A position has 16 bits, so a model without pictures searches only this much of a larger frame.
 MAX_SIDE = 4096
+FULL_SIZE_SIDE = 2560
 UNIT = 64
 
 

@@ -5,8 +5,8 @@ tests, fern m's leaf is its `depth` tests from 8 * (m * T // 8 // M) on, cyclica
 significant. A class is one point of one view, in one range of looks.
 
 Codes       Each class has a code: how it usually passes the tests. A leaf names the first class
-            whose own leaf is nearest, or class 0 if none is within `claimed_within` tests.
-            Each fern in turn names a class, which scores
+            whose own leaf is nearest, if that differs in at most one test, or in at most two
+            where 4 * classes * depth < 5 * 2^depth. Each class that a fern names, in turn, scores
             SCORE_PER_TEST * (its reach - the tests that differ).
 Shortlist   Each fern in turn names a class by its leaf, which scores bias + weights · tests.
 Likelihoods As in the paper, every class is scored by the sum of its entries at the ferns' leaves.
@@ -201,11 +201,6 @@ class KeypointModel(Model):
 def first_bytes(ferns: int, tests: int) -> Integers:
     """Each fern's first test, in eights."""
     return (np.arange(ferns) * (tests // 8) // ferns).astype(np.int32)
-
-
-def claimed_within(classes: int, depth: int) -> int:
-    """One test, unless that would leave most of the leaves to nobody."""
-    return 2 if 4 * classes * depth < 5 << depth else 1
 
 
 def _check_classifier(classifier: Classifier, points: int, tests: int) -> None:

@@ -9,6 +9,7 @@ from fernc.model.corners import (
     BLOCK,
     CENTROID_TAPS,
     CENTROID_WEIGHTS,
+    FULL_SIZE_SIDE,
     GRIDS,
     MARGIN,
     MAX_CORNER,
@@ -17,6 +18,7 @@ from fernc.model.corners import (
     PATCH_POINTS,
     UNIT,
 )
+from fernc.reference.glances import block_sums
 from fernc.reference.grids import Numbers, at, cells, halved, luma
 from fernc_runtime.bundle import Pixels
 
@@ -32,8 +34,9 @@ class Keypoint(NamedTuple):
     patch: Numbers
 
 
-def find_keypoints(image: Pixels) -> Iterator[Keypoint]:
-    plane, first_slot = blurred(luma(image)), 0
+def find_keypoints(image: Pixels, may_reduce: bool) -> Iterator[Keypoint]:
+    is_reduced = may_reduce and max(image.shape[:2]) > FULL_SIZE_SIDE
+    plane, first_slot = blurred(reduced_luma(image) if is_reduced else luma(image)), 0
     for level, (columns, rows) in enumerate(GRIDS):
         scores = corner_scores(plane)
         searched = scores[: MAX_SIDE >> level, : MAX_SIDE >> level]
@@ -45,6 +48,13 @@ def find_keypoints(image: Pixels) -> Iterator[Keypoint]:
             patch = at(plane, *((16 * position + turned + 128) // 256).T)
             yield Keypoint(first_slot + cell, level, position, cos, sin, patch)
         plane, first_slot = blurred(halved(plane)), first_slot + columns * rows
+
+
+def reduced_luma(image: Pixels) -> Numbers:
+    spacing = -(-max(image.shape[:2]) // (2 * FULL_SIZE_SIDE))
+    return np.asarray(
+        (block_sums(image, *cells(image, 2 * spacing), 2, spacing) @ (1, 2, 1) + 8) // 16
+    )
 
 
 def blurred(plane: Numbers) -> Numbers:

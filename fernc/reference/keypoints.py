@@ -17,7 +17,6 @@ from fernc.model.keypoints import (
     Codes,
     IntegerKeypointModel,
     Shortlist,
-    claimed_within,
 )
 from fernc.reference.corners import Keypoint, find_keypoints
 from fernc.reference.glances import glance
@@ -33,7 +32,7 @@ def evaluate(model: IntegerKeypointModel, image: Pixels) -> Pixels:
         return [*_keypoint_record(keypoint), *code]
 
     if isinstance(model.classifier, Codes):
-        return _listed(image, record, CODED_BYTES)
+        return _listed(model, image, record, CODED_BYTES)
     return matches(model, image)
 
 
@@ -48,12 +47,12 @@ def matches(model: IntegerKeypointModel, image: Pixels) -> Pixels:
         places = high_and_low(np.array([*keypoint.position, x, y]))
         return [*places, *turned.ravel(), *divmod(score, 256), view, keypoint.level + 4 * exponent]
 
-    return _listed(image, record, RECORD_BYTES)
+    return _listed(model, image, record, RECORD_BYTES)
 
 
 def keypoints(model: IntegerKeypointModel, image: Pixels) -> Pixels:
     """What the routine of this name writes."""
-    return _listed(image, _keypoint_record, KEYPOINT_BYTES)
+    return _listed(model, image, _keypoint_record, KEYPOINT_BYTES)
 
 
 def _keypoint_record(keypoint: Keypoint) -> list[int]:
@@ -77,10 +76,10 @@ def classified(model: IntegerKeypointModel, patch: Numbers) -> tuple[int, int]:
     if isinstance(classifier, Codes):
         differs = np.unpackbits(classifier.codes, axis=1, bitorder="little") != passed
         apart = differs[:, own_tests].sum(axis=2)
-        is_claimed = apart.min(axis=0) <= claimed_within(len(differs), depth)
-        classes = np.where(is_claimed, apart.argmin(axis=0), 0)
+        is_claimed = apart.min(axis=0) <= (2 if 4 * len(differs) * depth < 5 * 2**depth else 1)
+        classes = apart.argmin(axis=0)
         spare = classifier.reaches[classes] - differs[classes].sum(axis=1)
-        scores = SCORE_PER_TEST * np.maximum(spare, 0)
+        scores = SCORE_PER_TEST * np.maximum(spare, 0) * is_claimed
     elif isinstance(classifier, Shortlist):
         classes = classifier.leaves[m, leaves]
         scores = np.maximum(classifier.bias[classes] + classifier.weights[classes] @ passed, 0)
@@ -90,9 +89,11 @@ def classified(model: IntegerKeypointModel, patch: Numbers) -> tuple[int, int]:
     return int(classes[scores.argmax()]), int(scores.max())
 
 
-def _listed(image: Pixels, record: Callable[[Keypoint], list[int]], length: int) -> Pixels:
+def _listed(
+    model: IntegerKeypointModel, image: Pixels, record: Callable[[Keypoint], list[int]], length: int
+) -> Pixels:
     rows = -(-SLOTS * length // (4 * RESULT_WIDTH))
     records = np.zeros((rows * 4 * RESULT_WIDTH // length, length), np.uint8)
-    for keypoint in find_keypoints(image):
+    for keypoint in find_keypoints(image, may_reduce=bool(model.pictures)):
         records[keypoint.slot] = record(keypoint)
     return records.reshape(rows, RESULT_WIDTH, 4)

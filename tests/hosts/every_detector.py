@@ -70,6 +70,15 @@ class EveryDetector:
                 projection = python.projection(0.5, 64).T.ravel()
                 assert_allclose(tracker.projection(0.5, 64.0), projection, 1e-6, 1e-7)
 
+    def test_a_frame_that_is_reduced_gives_what_python_gives(self, tracker):
+        pixels = np.pad(scene((0, LEFT)).repeat(3, 0).repeat(3, 1), ((0, 0), (3200, 0), (0, 0)))[
+            100:550
+        ]
+        with fernc.Detector(tracker.bundle, "cpu") as python:
+            (_,) = wanted = python(pixels)
+            assert_same(detected(tracker, pixels), wanted)
+            assert_array_equal(tracker.keypoints(), python.keypoints(pixels))
+
     def test_a_tracked_frame_draws_no_search_until_its_result_is_wanted(self, tracker):
         model = read_integer_model(tracker.bundle)
         frames = [scene((0, LEFT), (1, RIGHT), step=step) for step in range(7)]

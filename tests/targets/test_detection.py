@@ -7,7 +7,7 @@ import pytest
 import fernc
 from fernc.cpu.fitter import enlargement, projected
 from tests.posters import INTRINSICS, NAMES, error, frame, placed, poster, trained
-from tests.targets.scenes import detector_of, facing, with_hand
+from tests.targets.scenes import detector_of, facing, posed, with_hand
 
 POSE, HOMOGRAPHY = placed((0.4, 0.2, 0.5), (-60, -100, 500))
 
@@ -70,10 +70,34 @@ def test_a_corner_is_too_little_to_go_by_but_a_third_is_enough(detect):
     assert detect(frame((poster(0), np.array(third, float))))
 
 
-def test_a_photo_larger_than_any_frame_is_answered_in_its_own_pixels(detect):
-    large = cv2.resize(frame((poster(0), HOMOGRAPHY), size=(960, 240)), None, fx=5, fy=5)
+@pytest.mark.parametrize("zoom", [3, 5, 7, 9])
+def test_a_target_at_the_far_end_of_a_large_photo_is_found_in_its_own_pixels(detect, zoom):
+    """In turn, the search is reduced, the glance thinned, the search thinned, the photo shrunk."""
+    truth = np.array([[0.8, 0.05, 780], [-0.05, 0.8, 15], [0, 0, 1]])
+    large = cv2.resize(frame((poster(0), truth), size=(960, 140)), None, fx=zoom, fy=zoom)
     (found,) = detect(large)
-    assert error(found.homography, enlargement(np.array([5, 5])) @ HOMOGRAPHY) < 5
+    assert error(found.homography, enlargement(np.array([zoom, zoom])) @ truth) < 0.4 * zoom
+    assert detect.keypoints(large)[:, 0].max() > 940 * zoom
+
+
+@pytest.mark.parametrize("roll", [0, 0.3, 0.6, 2.4, 3.5])
+def test_the_corners_outline_a_target_that_reaches_behind_the_camera(roll):
+    """It is a mat on the floor, which is followed as the camera comes down over it."""
+    track, mat = detector_of(trained().model, tracking=True), np.full((150, 200), 255, np.uint8)
+    turn = cv2.Rodrigues(np.array([0, 0, roll], float))[0]
+    for tilt, z in zip(np.linspace(0.5, 1.15, 16), np.geomspace(260, 60, 16), strict=True):
+        pose, _ = posed(
+            cv2.Rodrigues(cv2.Rodrigues(np.array([-tilt, 0, 0]))[0] @ turn)[0].ravel(), z=z
+        )
+        truth = np.array([[400, 0, 159.5], [0, 400, 119.5], [0, 0, 1]]) @ pose[:, [0, 1, 3]]
+        (found,) = track(frame((poster(0), truth)))
+    assert (np.array([[0, 0, 1], [200, 0, 1], [200, 150, 1], [0, 150, 1]]) @ truth[2] < 0).any()
+    shown = cv2.warpPerspective(mat, truth, (320, 240))[::4, ::4] > 127
+    outline = found.corners.astype(np.float32)
+    inside = [
+        cv2.pointPolygonTest(outline, (4 * x, 4 * y), False) > 0 for y, x in np.ndindex(60, 80)
+    ]
+    assert (shown.ravel() != inside).mean() < 0.02
 
 
 def test_smoothing_steadies_a_still_target_and_does_not_lag_a_moving_one(folder, detect):

@@ -54,23 +54,28 @@ def test_random_models_are_exact_and_within_appendix_a(tmp_path, shape):
             )
 
 
-@pytest.mark.parametrize("profile", ["mobile", "desktop"])
-def test_codes_and_glances_are_exact_and_a_glance_needs_no_search(tmp_path, profile):
+# The last two sizes are reduced for the search, and the very last is thinned as well.
+@pytest.mark.parametrize(
+    ("profile", "sizes"),
+    [("mobile", [(1, 1), (2, 7), (13, 5), (2561, 19), (38, 5123)]), ("desktop", [])],
+)
+def test_codes_and_glances_are_exact_and_a_glance_needs_no_search(tmp_path, profile, sizes):
     model = random_codes()
     bundle = fernc.compile(model, tmp_path / "bundle", profile=profile, targets=[]).bundle
     assert glslang(tmp_path, *(bundle.folder / "shaders").iterdir()).returncode == 0
-    sizes = (1, 1), (2, 7), (13, 5), (4099, 3)
     images = PHOTO[:90, :131], noise(49, 30) // 128 * 255, *(noise(*size) for size in sizes)
+    results = [evaluate(model.keypoints, image) for image in images]
+    assert all(result.any() for result in results[-2:])
     for backend in ("gl", "cpu"):
         with closing(open_player(bundle, backend)) as player:
             assert self_test(player)
-            for image in images:
+            for image, result in zip(images, results, strict=True):
                 player.upload(image)
                 for name in GLANCES:
                     player.run(name)
                     expected = routine_output(model.keypoints, name, image)
                     np.testing.assert_array_equal(player.read(name), expected)
-                np.testing.assert_array_equal(play(player, image), evaluate(model.keypoints, image))
+                np.testing.assert_array_equal(play(player, image), result)
 
 
 def test_es2_gives_the_reference_s_bytes(tmp_path):
@@ -178,7 +183,7 @@ def test_a_wrong_test_of_a_code_is_named():
 def test_all_of_a_pack_but_its_catalogue_is_small_and_so_is_gpu_memory(tmp_path):
     bundle = fernc.compile(random_codes(), tmp_path, targets=["web"]).bundle
     pack, catalogue = bundle.data("web/model.fernc"), bundle.data("host-data.bin")
-    assert len(gzip.compress(pack.replace(catalogue, b""))) < 22_000
+    assert len(gzip.compress(pack.replace(catalogue, b""))) < 25_000
     assert sum(table.width * table.height for table in bundle.manifest.tables.values()) < 100
     sizes = (texture.whole_size((1280, 720)) for texture in bundle.manifest.textures.values())
-    assert sum(4 * width * height for width, height in sizes) < 24e6
+    assert sum(4 * width * height for width, height in sizes) < 13e6

@@ -1,12 +1,13 @@
 """Lowers the glance that `model.glances` defines."""
 
-from functools import reduce
+from collections.abc import Callable
+from functools import cache, partial, reduce
 
 from fernc.compiler import ir
 from fernc.compiler.ir import Value
 from fernc.compiler.program import Program
 from fernc.compiler.sources import Field
-from fernc.model.glances import GLANCES, LUMAS_PER_TEXEL
+from fernc.model.glances import GLANCES, LARGEST_GLANCE_STRIDE, LUMAS_PER_TEXEL, UNTHINNED_SIDE
 from fernc_runtime.manifest import GLANCE_TEST, Condition, Grid, Side
 
 
@@ -19,8 +20,25 @@ def lower_glances(program: Program, result: Field) -> None:
     _lower_test(program, glances, result)
 
 
+def spacing_for(image: Field, most: int) -> Value:
+    """The spacing that thins the frame to a longer side of at most this."""
+    long_side = ir.maximum(*ir.size(image).named("frame").lanes())
+    return ((long_side - 1) // most + 1).named("spacing")
+
+
+def thinned_pixels(image: Field, spacing: Value, first: Value) -> Callable[[int, int], Value]:
+    """Reads the thinned frame at offsets from the pixel `first`, whose x and y must be even."""
+    corner = (spacing * first).named("corner")
+
+    @cache
+    def offset(i: int) -> Value:
+        return (spacing * i + (spacing - i % 2) // 2).named(f"offset{i}")
+
+    return lambda dx, dy: ir.gather(image, corner + ir.join(offset(dx), offset(dy)))
+
+
 def _lower_test(program: Program, glances: list[Field], result: Field) -> None:
-    """It draws the glances' own shaders, since a copy of them could be right where they are not."""
+    """The self-test runs the glances' own shaders, so that it finds any fault in those."""
     program.parameter(GLANCE_TEST, 1)
     when = (Condition(GLANCE_TEST, 1, 1),)
     program.preludes |= dict.fromkeys(GLANCES, when)
@@ -33,11 +51,15 @@ def _lower_test(program: Program, glances: list[Field], result: Field) -> None:
 
 def _texel(program: Program, grid: Grid, stride: int) -> Value:
     area = stride**2
+    pixel: Callable[[int, int], Value] = partial(ir.fetch, program.image)
+    if stride == LARGEST_GLANCE_STRIDE:
+        first = ir.position(grid) * ir.constant(LUMAS_PER_TEXEL * stride, stride)
+        pixel = thinned_pixels(program.image, spacing_for(program.image, UNTHINNED_SIDE), first)
 
     def block_sums(place: int) -> Value:
         total = ir.constant(0)
         for down in range(stride):
-            pixels = (ir.fetch(program.image, stride * place + i, down) for i in range(stride))
+            pixels = (pixel(stride * place + i, down) for i in range(stride))
             total = reduce(Value.__add__, pixels, total).named(f"block{place}")
         return total
 

@@ -31,7 +31,7 @@ _CANDIDATES_AT_ONCE = 32
 
 
 def lower(program: Program, model: IntegerKeypointModel) -> Field:
-    patches = lower_patches(program)
+    patches = lower_patches(program, may_reduce=bool(model.pictures))
     if isinstance(model.classifier, Codes):
         result = _coded(program, model, patches)
     else:
@@ -216,7 +216,7 @@ def _records(
 ) -> Field:
     layout = ListGrid(SLOTS, 4, RESULT_WIDTH)
     slot, part = layout.here()
-    found, position, direction = _keypoint(patches, slot)
+    found, position, direction = patches.keypoint(slot)
     point, score = (
         ir.gather(best[0], best[1].start(slot, "match"))
         .named("match")
@@ -258,16 +258,8 @@ def _list_keypoints(program: Program, patches: Patches) -> None:
 
 
 def _keypoint_cells(patches: Patches, slot: Value) -> tuple[Value, list[Value]]:
-    found, position, direction = _keypoint(patches, slot)
+    found, position, direction = patches.keypoint(slot)
     return found, [_high_and_low(*position.lanes()), ir.join(direction + UNIT, level_of(slot), 0)]
-
-
-def _keypoint(patches: Patches, slot: Value) -> tuple[Value, Value, Value]:
-    """Whether the slot has a keypoint, its position, and its direction."""
-    cell = EACH_SLOT.start(slot, "slot")
-    position = ir.gather(patches.positions, cell).named("position")
-    found = (ir.positive(position.pick(0)) * ir.positive(SLOTS - slot)).named("found")
-    return found, position, ir.gather(patches.directions, cell).named("direction")
 
 
 def _high_and_low(*numbers: Value) -> Value:

@@ -1,17 +1,25 @@
 """Lowers the keypoints' positions, directions and patches, as one list over all levels."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
-from fernc.compiler import ir
+from fernc.compiler import ir, ranges
 from fernc.compiler.ir import Value
-from fernc.compiler.lowering.corners import Level, lower_levels
-from fernc.compiler.lowering.lists import ListGrid
+from fernc.compiler.lowering.corners import (
+    Level,
+    Search,
+    best_in_cell,
+    lower_searches,
+    scores_from,
+)
+from fernc.compiler.lowering.lists import ListGrid, onward
+from fernc.compiler.lowering.pyramid import Pixel
 from fernc.compiler.program import Program
+from fernc.compiler.ranges import Range
 from fernc.compiler.sources import Field
 from fernc.model.corners import (
     CENTROID_TAPS,
@@ -30,19 +38,62 @@ _FIRST_SLOTS = list(itertools.accumulate((columns * rows for columns, rows in GR
 
 
 @dataclass(frozen=True)
-class Patches:
-    """For each slot: x and y in sixteenths (0 if it is empty), cosine and sine, and samples."""
+class _OwnLevel:
+    """The levels that a draw covers, and which of them the keypoint is in."""
 
-    positions: Field
-    directions: Field
+    levels: Sequence[Level]
+    index: Value
+
+    def read(self, name: str, value_in: Callable[[Field], Value]) -> Value:
+        return ir.choose(self.index, (value_in(level.plane) for level in self.levels), name)
+
+
+@dataclass(frozen=True)
+class Patches:
+    """For each slot: its pixel (0 if it is empty), its summits and direction, and its samples."""
+
+    spots: Field
+    poses: Field
     samples: Field
 
+    def keypoint(self, slot: Value) -> tuple[Value, Value, Value]:
+        """Whether the slot has a keypoint, its position in sixteenths, and its direction."""
+        position, direction = _placed(self.spots, self.poses, slot)
+        found = ir.positive(position.pick(0) - 8) * ir.positive(SLOTS - slot)
+        return found.named("found"), position, direction
 
-def lower_patches(program: Program) -> Patches:
-    levels = lower_levels(program)
-    spots = _spots(program, levels)
-    positions, directions = _positions(program, levels, spots), _directions(program, levels, spots)
-    return Patches(positions, directions, _samples(program, levels, positions, directions))
+
+def lower_patches(program: Program, may_reduce: bool) -> Patches:
+    lists = _Lists(program, lower_searches(program, may_reduce))
+    spots = lists.define("spots", "all levels' keypoints in one list", EACH_SLOT, _spot)
+
+    def pose(slot: Value, part: Value, own: _OwnLevel) -> Value:
+        spot = ir.gather(spots, EACH_SLOT.start(slot, "slot")).named("spot")
+        return ir.join(_summits(spot, own), _direction(Pixel(spot), own) + UNIT)
+
+    purpose = "each keypoint's place within its pixel, and its cosine and sine + 64"
+    poses = lists.sample("poses", purpose, EACH_SLOT, pose)
+    points = [
+        program.table(axis.reshape(-1, 4).astype(np.int8), "patch") for axis in PATCH_POINTS.T
+    ]
+
+    def samples(slot: Value, part: Value, own: _OwnLevel) -> Value:
+        position, direction = _placed(spots, poses, slot)
+        origin = (16 * position + 128).named("origin")
+        cos, sin = direction.named_lanes("cosine", "sine")
+        across = ir.lookup(points[0], part).named("across")
+        down = ir.lookup(points[1], part).named("down")
+        columns = ((origin.pick(0) + cos * across - sin * down) // 256).named("columns")
+        rows = ((origin.pick(1) + sin * across + cos * down) // 256).named("rows")
+
+        def sample(i: int) -> Value:
+            pixel = ir.join(columns.pick(i), rows.pick(i)).named("pixel", f"Sample {i}.")
+            return own.read(f"sample{i}", Pixel(pixel).read)
+
+        return ir.join(*map(sample, range(4)))
+
+    purpose = "each keypoint's 64 samples, four a cell"
+    return Patches(spots, poses, lists.sample("patches", purpose, PATCHES, samples))
 
 
 def level_of(slot: Value) -> Value:
@@ -50,62 +101,102 @@ def level_of(slot: Value) -> Value:
     return reduce(Value.__add__, passed).named("level")
 
 
-def _from_own_level(level: Value, fields: Iterable[Field], cell: Value, name: str) -> Value:
-    return ir.choose(level, (ir.gather(field, cell) for field in fields), name)
+@dataclass(frozen=True)
+class _Lists:
+    """Makes lists, each of which has a draw for every search. The frame's size chooses one."""
+
+    program: Program
+    searches: Sequence[Search]
+
+    def define(
+        self, name: str, purpose: str, layout: ListGrid, output_of: Callable[[Search], Value]
+    ) -> Field:
+        outputs = [output_of(search) for search in self.searches]
+        spans = map(ranges.of_either, outputs[0].ranges, outputs[-1].ranges)
+        field = Field(name, layout.grid, tuple(spans))
+        for search, output in zip(self.searches, outputs, strict=True):
+            self.program.fill(field, name + search.suffix, purpose, output, search.when)
+        return field
+
+    def sample(
+        self,
+        name: str,
+        purpose: str,
+        layout: ListGrid,
+        compute: Callable[[Value, Value, _OwnLevel], Value],
+    ) -> Field:
+        """A fragment must read every level that its draw covers, so the coarse ones go first."""
+        first = _FIRST_SLOTS[1]
+        shorter = ListGrid(SLOTS - first, layout.parts, layout.width)
+
+        def on_coarse_levels(search: Search) -> Value:
+            item, part = shorter.here()
+            slot = (item + first).named("slot")
+            return compute(slot, part, _OwnLevel(search.levels[1:], level_of(slot) - 1))
+
+        def on_all_levels(search: Search) -> Value:
+            slot, part = layout.here()
+            fine = compute(slot, part, _OwnLevel(search.levels[:1], ir.constant(0)))
+            item = ir.maximum(slot - first, 0).named("coarse_item")
+            cell = onward(shorter.start(item, "coarse"), part)
+            return ir.select(ir.positive(first - slot), fine, ir.gather(coarse, cell))
+
+        coarse = self.define(
+            f"coarse_{name}", f"{purpose}, above level 0", shorter, on_coarse_levels
+        )
+        return self.define(name, purpose, layout, on_all_levels)
 
 
-def _of_slot(field: Field, slot: Value, name: str) -> Value:
-    return ir.gather(field, EACH_SLOT.start(slot, name)).named(name)
+def _placed(spots: Field, poses: Field, slot: Value) -> tuple[Value, Value]:
+    """A slot's position and direction. An empty slot's position is at most 8."""
+    cell = EACH_SLOT.start(slot, "slot")
+    spot = ir.minimum(ir.gather(spots, cell), MAX_SIDE - 2).named("spot")
+    pose = ir.gather(poses, cell).named("pose")
+    position = ir.maximum(16 * spot + pose.pick(0, 1) - 8, 0).named("position")
+    return position, (pose.pick(2, 3) - UNIT).named("direction")
 
 
-def _spots(program: Program, levels: list[Level]) -> Field:
+def _spot(search: Search) -> Value:
     slot, _ = EACH_SLOT.here()
 
-    def spot(number: int) -> Value:
-        index, columns = (
-            (slot - _FIRST_SLOTS[number]).named("index", f"Level {number}."),
-            GRIDS[number][0],
-        )
-        cell = ir.join(index % columns, index // columns).named("at")
-        return ir.gather(levels[number].spots, cell)
+    def on_level(number: int) -> Value:
+        columns, rows = GRIDS[number]
+        index = ir.clamp(slot - _FIRST_SLOTS[number], 0, columns * rows - 1)
+        index = index.named("index", f"Level {number}.")
+        column, row = (index % columns).named("column"), (index // columns).named("row")
+        return best_in_cell(search.levels[number], column, row)
 
-    output = ir.choose(level_of(slot), map(spot, range(len(levels))), "spot")
-    return program.define("spots", "all levels' keypoints in one list", output, EACH_SLOT.grid)
+    return ir.choose(level_of(slot), map(on_level, range(len(GRIDS))), "spot")
 
 
-def _positions(program: Program, levels: list[Level], spots: Field) -> Field:
-    slot, _ = EACH_SLOT.here()
-    spot = ir.minimum(_of_slot(spots, slot, "spot"), MAX_SIDE - 2).named("spot")
-    level, scores = level_of(slot), [each.scores for each in levels]
-
-    def score(dx: int, dy: int) -> Value:
-        cell = (spot + ir.constant(dx, dy)).named(
-            "neighbour", f"The score at {dx}, {dy}, from the keypoint's own level."
-        )
-        return _from_own_level(level, scores, cell, f"score{dx + 1}{dy + 1}")
-
-    centre = score(0, 0)
-    rise = (centre - ir.join(score(-1, 0), score(0, -1))).named("rise")
-    bend = ir.maximum(rise + centre - ir.join(score(1, 0), score(0, 1)), 1).named("bend")
-    summit = ir.clamp((16 * rise + bend // 2) // bend, 0, 16).named(
-        "summit", "Where a parabola through the scores peaks."
+def _summits(spot: Value, own: _OwnLevel) -> Value:
+    """Working the scores around a keypoint out again is cheaper than storing every pixel's."""
+    first = (spot // 2).named("first", "These 2x2 cells hold the keypoint and its neighbours.")
+    is_odd = ir.within(spot - 2 * first, Range(0, 1)).named("is_odd")
+    score_at = scores_from(
+        lambda x, y: own.read("quad", partial(ir.gather, cell=first + ir.constant(x, y)))
     )
-    output = ir.maximum(ir.select(ir.positive(spot), 16 * spot + summit - 8, 0), 0)
-    purpose = "each keypoint's x and y, in sixteenths"
-    return program.define("positions", purpose, output.named("position"), EACH_SLOT.grid)
+
+    def line(axis: int) -> Value:
+        """The scores before the keypoint, at it, and after it."""
+        at = [[score_at(*(i, j)[:: 1 - 2 * axis]) for i in range(-1, 3)] for j in range(2)]
+        four = ir.select(is_odd.pick(1 - axis), ir.join(*at[1]), ir.join(*at[0])).named("four")
+        return ir.select(is_odd.pick(axis), four.pick(1, 2, 3), four.pick(0, 1, 2))
+
+    across, down = line(0).named("across"), line(1).named("down")
+    before, centre, after = (ir.join(across.pick(i), down.pick(i)) for i in range(3))
+    rise = (centre - before).named("rise", "Where a parabola through the scores peaks.")
+    bend = ir.maximum(rise + centre - after, 1).named("bend")
+    return ir.clamp((16 * rise + bend // 2) // bend, 0, 16).named("summits")
 
 
-def _directions(program: Program, levels: list[Level], spots: Field) -> Field:
-    slot, _ = EACH_SLOT.here()
-    spot, level = _of_slot(spots, slot, "spot"), level_of(slot)
-    planes = [each.plane for each in levels]
-
+def _direction(spot: Pixel, own: _OwnLevel) -> Value:
     moment = ir.constant(0, 0)
-    for tap, weight in zip(CENTROID_TAPS.tolist(), CENTROID_WEIGHTS.tolist(), strict=True):
-        at = (spot + ir.constant(*tap)).named("at", "Across the keypoint at {}, {}.".format(*tap))
-        ahead = _from_own_level(level, planes, at, "ahead")
-        behind = _from_own_level(level, planes, (spot - ir.constant(*tap)).named("at"), "behind")
-        moment = (moment + (ahead - behind) * ir.constant(*weight)).named("moment")
+    for (dx, dy), weight in zip(CENTROID_TAPS.tolist(), CENTROID_WEIGHTS.tolist(), strict=True):
+        ahead = own.read("ahead", partial(spot.read, dx=dx, dy=dy))
+        step = ahead - own.read("behind", partial(spot.read, dx=-dx, dy=-dy))
+        note = f"The difference across the keypoint at {dx}, {dy}."
+        moment = (moment + step * ir.constant(*weight)).named("moment", note)
 
     sizes = abs(moment).named("sizes", "The moment, scaled to a length of about 64.")
     big, small = ir.maximum(*sizes.lanes()).named("big"), ir.minimum(*sizes.lanes()).named("small")
@@ -114,28 +205,4 @@ def _directions(program: Program, levels: list[Level], spots: Field) -> Field:
     shares = UNIT * ir.minimum(sizes // shrink, 8191) // ir.maximum(length // shrink, 1)
     shares = ir.minimum(shares, UNIT).named("shares")
     signed = ir.select(ir.positive(moment), shares, 0 - shares).named("direction")
-    direction = ir.select(ir.positive(big), signed, ir.constant(UNIT, 0)).named("direction")
-    purpose = "each keypoint's cosine and sine, out of 64"
-    return program.define("directions", purpose, direction, EACH_SLOT.grid)
-
-
-def _samples(program: Program, levels: list[Level], positions: Field, directions: Field) -> Field:
-    slot, part = PATCHES.here()
-    level, planes = level_of(slot), [each.plane for each in levels]
-    origin = (16 * _of_slot(positions, slot, "position") + 128).named("origin")
-    cos, sin = _of_slot(directions, slot, "direction").named_lanes("cosine", "sine")
-    across, down = (
-        ir.lookup(program.table(axis.reshape(-1, 4).astype(np.int8), "patch"), part).named(name)
-        for axis, name in zip(PATCH_POINTS.T, ("across", "down"), strict=True)
-    )
-    columns = ((origin.pick(0) + cos * across - sin * down) // 256).named("columns")
-    rows = ((origin.pick(1) + sin * across + cos * down) // 256).named("rows")
-
-    def sample(index: int) -> Value:
-        cell = ir.join(columns.pick(index), rows.pick(index)).named(
-            "at", f"Sample {index}, from the keypoint's own level."
-        )
-        return _from_own_level(level, planes, cell, f"sample{index}")
-
-    output, purpose = ir.join(*map(sample, range(4))), "each keypoint's 64 samples, four a cell"
-    return program.define("patches", purpose, output, PATCHES.grid)
+    return ir.select(ir.positive(big), signed, ir.constant(UNIT, 0)).named("direction")

@@ -5,7 +5,7 @@ from fernc.portable.detection.matches import Match, Matches
 from fernc.portable.detection.views import View
 from fernc.portable.subset import Floats, Ints
 
-# In the frame's pixels. A match's stride is added to it.
+# In the pixels of level 0. A match's stride is added to it.
 _TOLERANCE = 3.0
 # The squared relative distance that is allowed between a match's Jacobian and the homography's.
 _SHAPE_TOLERANCE = 0.25
@@ -21,7 +21,7 @@ GRID_CELLS = _GRID_SIDE * _GRID_SIDE
 
 def squared_tolerance(match: Match, seed: Match, slack: float) -> float:
     """How far a match may miss: further at coarse levels and, by `slack`, far from the seed."""
-    near = (_LOOSE_TOLERANCE if slack > 0.0 else _TOLERANCE) + match.stride
+    near = (_LOOSE_TOLERANCE if slack > 0.0 else _TOLERANCE) * match.first_stride + match.stride
     du = match.u - seed.u
     dv = match.v - seed.v
     return near * near + slack * slack * (du * du + dv * dv)
@@ -32,19 +32,19 @@ def agreement_near(h: Floats, match: Match, seed: Match, slack: float) -> float:
     w = row_product(h, 2, match.x, match.y)
     if w < _LEAST_DEPTH:
         return 0.0
-    u = row_product(h, 0, match.x, match.y) / w
-    v = row_product(h, 1, match.x, match.y) / w
-    du = match.u - u
-    dv = match.v - v
-    miss = (du * du + dv * dv) / squared_tolerance(match, seed, slack)
-    if miss >= 1.0:
+    nearness = 1.0 / w
+    u = nearness * row_product(h, 0, match.x, match.y)
+    v = nearness * row_product(h, 1, match.x, match.y)
+    miss = (match.u - u) * (match.u - u) + (match.v - v) * (match.v - v)
+    most_miss = squared_tolerance(match, seed, slack)
+    if miss >= most_miss:
         return 0.0
 
     # The homography's Jacobian at the match is [a b; c d].
-    a = (h[0] - u * h[6]) / w
-    b = (h[1] - u * h[7]) / w
-    c = (h[3] - v * h[6]) / w
-    d = (h[4] - v * h[7]) / w
+    a = nearness * (h[0] - u * h[6])
+    b = nearness * (h[1] - u * h[7])
+    c = nearness * (h[3] - v * h[6])
+    d = nearness * (h[4] - v * h[7])
     da = match.du_dx - a
     db = match.du_dy - b
     dc = match.dv_dx - c
@@ -54,7 +54,7 @@ def agreement_near(h: Floats, match: Match, seed: Match, slack: float) -> float:
     allowed = _LOOSE_SHAPE_TOLERANCE if slack > 0.0 else _SHAPE_TOLERANCE
     if is_mirrored or misshapen > allowed * (a * a + b * b + c * c + d * d):
         return 0.0
-    return 1.0 - miss
+    return 1.0 - miss / most_miss
 
 
 def agreement_of(h: Floats, match: Match) -> float:

@@ -56,7 +56,7 @@ def align(
     """Starts `reach` levels above the finest. The sighting's share is 0 if it comes to nothing."""
     footprint = alignment.footprint
     finer = alignment.finer
-    sighting.share = 0.0
+    sighting.evidence.share = 0.0
     sighting.inliers = 0
     if not survey(footprint, sighting.homography, view, glance):
         return
@@ -70,12 +70,12 @@ def align(
         _draw_tiles(alignment, view, store, glance, number)
         _settle(alignment, finer.homography, glance, number, number == finest)
         judge_tiles(alignment.tiles, alignment.tile_count, view, finer)
-        finer.area = footprint.area
-        finer.shown = footprint.shown
-        if finer.share < _BLURRED * sighting.share:
+        finer.evidence.area = footprint.area
+        finer.evidence.shown = footprint.shown
+        if finer.evidence.share < _BLURRED * sighting.evidence.share:
             return
         copy_sighting(finer, sighting)
-        if sighting.share < _HOPELESS_SHARE:
+        if sighting.evidence.share < _HOPELESS_SHARE:
             return
 
 

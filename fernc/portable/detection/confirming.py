@@ -47,15 +47,15 @@ def confirm(
     """Aligns it, moves it to any lookalike that fits better, and says whether it is the target."""
     weigh_sighting(checker, sighting, views[sighting.view_number], store, glance)
     for _ in range(_MOST_MOVES):
-        if sighting.share < _PROMISING_SHARE:
+        if sighting.evidence.share < _PROMISING_SHARE:
             return False
         if not _move_to_lookalike(checker, sighting, views, store, glance):
             break
-    if sighting.share < SURE_SHARE or sighting.inliers < _LEAST_FIRST_INLIERS:
+    if sighting.evidence.share < SURE_SHARE or sighting.inliers < _LEAST_FIRST_INLIERS:
         return False
-    if views[sighting.view_number].is_two_toned and not sighting.is_close:
+    if views[sighting.view_number].is_two_toned and not sighting.evidence.is_close:
         return False
-    return sighting.has_its_colours
+    return sighting.evidence.has_its_colours
 
 
 def weigh_sighting(
@@ -63,16 +63,16 @@ def weigh_sighting(
 ) -> None:
     """Aligns it. Its merit then counts colour as well."""
     align(checker.alignment, sighting, view, store, glance, 2)
-    if sighting.share < _PROMISING_SHARE:
-        sighting.merit = -1e9
+    if sighting.evidence.share < _PROMISING_SHARE:
+        sighting.evidence.merit = -1e9
         return
     judge_bare_colours(checker.tints, sighting, view, store, glance)
     measure_tints(checker.tints, sighting.homography, view, store, glance)
-    sighting.merit -= 4.0 * tint_miss(checker.tints)
+    sighting.evidence.merit -= 4.0 * tint_miss(checker.tints)
     # Plain parts have colours too, but where something covers the target they may be a hand's.
-    is_covered = sighting.share < _UNCOVERED_SHARE
-    sighting.has_its_colours = are_its_colours(checker.tints) or (
-        is_covered and sighting.has_its_colours
+    is_covered = sighting.evidence.share < _UNCOVERED_SHARE
+    sighting.evidence.has_its_colours = are_its_colours(checker.tints) or (
+        is_covered and sighting.evidence.has_its_colours
     )
 
 
@@ -80,8 +80,8 @@ def judge_bare_colours(
     tints: Tints, sighting: Sighting, view: View, store: Bytes, glance: Glance
 ) -> None:
     measure_bare_tints(tints, sighting, view, store, glance)
-    sighting.has_its_colours = are_its_colours(tints)
-    sighting.colour_miss = tint_miss(tints)
+    sighting.evidence.has_its_colours = are_its_colours(tints)
+    sighting.evidence.colour_miss = tint_miss(tints)
 
 
 def _move_to_lookalike(
@@ -100,7 +100,7 @@ def _move_to_lookalike(
         _read_mapping(store, at + 1, other, view, checker.mapping)
         multiply_homographies(start.homography, checker.mapping, lookalike.homography)
         weigh_sighting(checker, lookalike, other, store, glance)
-        if lookalike.merit > sighting.merit + CLEAR_LEAD:
+        if lookalike.evidence.merit > sighting.evidence.merit + CLEAR_LEAD:
             copy_sighting(lookalike, sighting)
             has_moved = True
     return has_moved

@@ -97,7 +97,7 @@ def _try_candidate(
         is_strong = finder.candidates[number].support >= _STRONG_SUPPORT
         least = _LEAST_SHOWN if is_strong else _LEAST_SHOWN_IF_WEAK
         is_confirmed = confirm(finder.checker, sighting, catalogue.views, store, glance)
-        return is_confirmed and sighting.shown >= least
+        return is_confirmed and sighting.evidence.shown >= least
     list_agreeing_matches(sighting, finder.matches, view)
     return True
 
@@ -143,7 +143,7 @@ def _propose(
     read_matches(result, finder.ranking, number, view, finder.matches)
     for each in range(MAX_TRACKS):
         track = tracks.items[each]
-        if track.is_present and track.view_number == number and track.share >= SURE_SHARE:
+        if track.is_present and track.view_number == number and track.evidence.share >= SURE_SHARE:
             invert_homography(track.homography, finder.inverse)
             for index in range(finder.matches.count):
                 match = finder.matches.items[index]

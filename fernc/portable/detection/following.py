@@ -29,8 +29,8 @@ def follow_track(
     """The track is present afterwards, unless it was lost."""
     best = checker.start
     trial = checker.lookalike
-    best.share = 0.0
-    track.share_before = track.share
+    best.evidence.share = 0.0
+    track.share_before = track.evidence.share
     for attempt in range(_ATTEMPTS):
         # It has moved as it did before; or nearly so; or it has stopped; or it is mostly hidden.
         resume_track(track, trial)
@@ -38,13 +38,13 @@ def follow_track(
             shift_homography(trial.homography, track.step_u, track.step_v)
         reach = 1 if attempt == 0 else (0 if attempt == 3 else 4)
         align(checker.alignment, trial, view, store, glance, reach)
-        if trial.inliers >= _LEAST_KEPT_INLIERS and trial.share > best.share:
+        if trial.inliers >= _LEAST_KEPT_INLIERS and trial.evidence.share > best.evidence.share:
             copy_sighting(trial, best)
-        if best.share >= _AS_BEFORE * track.share:
+        if best.evidence.share >= _AS_BEFORE * track.evidence.share:
             break
 
-    least = max(_LEAST_KEPT_SHARE, min(SURE_SHARE, track.share - _MOST_SUDDEN_LOSS))
-    if best.share < least:
+    least = max(_LEAST_KEPT_SHARE, min(SURE_SHARE, track.evidence.share - _MOST_SUDDEN_LOSS))
+    if best.evidence.share < least:
         return
     calm_perspective(checker.bender, best, track.homography, view)
     rescale_homography(best.homography)
@@ -56,13 +56,13 @@ def follow_track(
 
 def _may_be_swapped(track: Track, sighting: Sighting, view: View) -> bool:
     """Whether a lookalike may have taken its place. The search then decides, as for a new one."""
-    if sighting.share < SURE_SHARE:
+    if sighting.evidence.share < SURE_SHARE:
         return False
-    if sighting.colour_miss > 3.0 * track.colour_miss + _COLOUR_LEAP:
-        return view.lookalike_count > 0 or not sighting.has_its_colours
+    if sighting.evidence.colour_miss > 3.0 * track.evidence.colour_miss + _COLOUR_LEAP:
+        return view.lookalike_count > 0 or not sighting.evidence.has_its_colours
     blur = _TILE_LEAP_PER_PIXEL * (abs(track.step_u) + abs(track.step_v))
-    has_leapt = sighting.tile_miss > track.tile_miss + _TILE_LEAP + blur
-    return view.is_two_toned and has_leapt and not sighting.is_close
+    has_leapt = sighting.evidence.tile_miss > track.evidence.tile_miss + _TILE_LEAP + blur
+    return view.is_two_toned and has_leapt and not sighting.evidence.is_close
 
 
 def note_step(track: Track, sighting: Sighting, view: View) -> None:

@@ -32,7 +32,8 @@ class Footprint(Record):
 
 def survey(footprint: Footprint, h: Floats, view: View, glance: Glance) -> bool:
     """Says whether enough of the view's front is in the frame."""
-    if not invert_homography(h, footprint.inverse):
+    determinant = invert_homography(h, footprint.inverse)
+    if not determinant > 0.0:
         return False
     for axis in range(2):
         _bound(footprint, h, view, glance, axis)
@@ -54,7 +55,7 @@ def survey(footprint: Footprint, h: Floats, view: View, glance: Glance) -> bool:
     footprint.area = inside * across * down
     if footprint.area < _LEAST_WHOLE_TILES * TILE_PIXELS * glance.stride * glance.stride:
         return False
-    scale = math.sqrt(inside / (covered * _determinant(footprint.inverse)))
+    scale = math.sqrt(inside * determinant / covered)
     footprint.shown = footprint.area / (scale * scale * scaled_side(view, 0) * scaled_side(view, 1))
     _choose_levels(footprint, scale * scaled_side(view, 0) / view.picture.levels[0].width, glance)
     return True
@@ -73,11 +74,6 @@ def _bound(footprint: Footprint, h: Floats, view: View, glance: Glance, axis: in
         high = max(high, landing(h, axis, x, y) if is_in_front else side)
     footprint.low[axis] = max(low, 0.0)
     footprint.high[axis] = min(high, side)
-
-
-def _determinant(h: Floats) -> float:
-    first = h[0] * (h[4] * h[8] - h[5] * h[7])
-    return first - h[1] * (h[3] * h[8] - h[5] * h[6]) + h[2] * (h[3] * h[7] - h[4] * h[6])
 
 
 def _choose_levels(footprint: Footprint, picture_pixel: float, glance: Glance) -> None:

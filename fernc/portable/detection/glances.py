@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fernc.model.glances import GLANCE_SIDE, LARGEST_GLANCE_STRIDE, LUMAS_PER_TEXEL
+from fernc.model.glances import GLANCE_SIDE, LARGEST_GLANCE_STRIDE, LUMAS_PER_TEXEL, UNTHINNED_SIDE
 from fernc.portable.detection.pyramids import Pyramid, fill_pyramid, lay_out_pyramid
 from fernc.portable.subset import Bytes, Record
 
@@ -29,13 +29,17 @@ def glance_stride(width: int, height: int) -> int:
     return LARGEST_GLANCE_STRIDE
 
 
+def glance_spacing(width: int, height: int) -> int:
+    """A very large frame is thinned by this much before its glance is taken."""
+    return (max(width, height) - 1) // UNTHINNED_SIDE + 1
+
+
 def take_glance(glance: Glance, texels: Bytes, width: int, height: int) -> None:
     """From the output that suits a frame of this size."""
-    glance.stride = glance_stride(width, height)
-    whole_columns = (width - 1) // glance.stride + 1
-    row_bytes = 4 * ((whole_columns - 1) // LUMAS_PER_TEXEL + 1)
-    columns = min(whole_columns, GLANCE_SIDE)
-    rows = min((height - 1) // glance.stride + 1, GLANCE_SIDE)
+    row_bytes = 4 * ((width - 1) // (LUMAS_PER_TEXEL * glance_stride(width, height)) + 1)
+    glance.stride = glance_stride(width, height) * glance_spacing(width, height)
+    columns = (width - 1) // glance.stride + 1
+    rows = (height - 1) // glance.stride + 1
     lay_out_pyramid(glance.pyramid, 0, columns, rows)
 
     # A row's last texel may spill into the next row, which is written later.

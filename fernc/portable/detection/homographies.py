@@ -36,8 +36,8 @@ def multiply_homographies(second: Floats, first: Floats, into: Floats) -> None:
             into[3 * row + column] = total
 
 
-def invert_homography(h: Floats, inverse: Floats) -> bool:
-    """Says whether it shows the view's front. Only then is the inverse of any use."""
+def invert_homography(h: Floats, inverse: Floats) -> float:
+    """Returns the determinant. Unless that is above 0, as for a front view, there is no inverse."""
     for row in range(3):
         above = 3 * ((row + 1) % 3)
         below = 3 * ((row + 2) % 3)
@@ -50,7 +50,7 @@ def invert_homography(h: Floats, inverse: Floats) -> bool:
     if determinant > 0.0:
         for i in range(9):
             inverse[i] /= determinant
-    return determinant > 0.0
+    return determinant
 
 
 def shift_homography(h: Floats, du: float, dv: float) -> None:

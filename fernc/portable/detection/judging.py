@@ -41,8 +41,8 @@ def judge_tiles(tiles: list[Tile], count: int, view: View, sighting: Sighting) -
         tile = tiles[index]
         if tile.is_seen and tile.detail < PLAIN_DETAIL and tile.contrast > busy:
             total += float(tile.count) / TILE_PIXELS
-    sighting.share = agreeing / total
-    sighting.merit = liked / total
+    sighting.evidence.share = agreeing / total
+    sighting.evidence.merit = liked / total
     _judge_closeness(tiles, count, contrast / detail, sighting)
 
 
@@ -66,9 +66,9 @@ def _judge_closeness(tiles: list[Tile], count: int, gain: float, sighting: Sight
                 missed += 1.0 - tile.likeness
                 if tile.likeness < min(0.9, 1.0 - 5.0 * misfit):
                     half_fitting += 1
-    sighting.tile_miss = missed / max(bare, 1)
+    sighting.evidence.tile_miss = missed / max(bare, 1)
     has_few_half_fitting = half_fitting <= 1.0 + _MOST_HALF_FITTING * detailed
-    sighting.is_close = misfit < _MOST_MISFIT and has_few_half_fitting
+    sighting.evidence.is_close = misfit < _MOST_MISFIT and has_few_half_fitting
 
 
 def _misfit_of(tiles: list[Tile], count: int) -> float:

@@ -29,8 +29,9 @@ class Match(Record):
     # In the frame.
     u: float
     v: float
-    # How many of the frame's pixels one pixel of its level of the pyramid spans.
+    # How many of the frame's pixels one pixel spans, in its level of the pyramid and in level 0.
     stride: float
+    first_stride: float
     # Its shape: the Jacobian that takes a step on the scaled view to a step in the frame.
     du_dx: float
     du_dy: float
@@ -51,6 +52,8 @@ class Matches(Record):
 class Ranking(Record):
     """The result's slots that have a match, the best first."""
 
+    # What `search_stride` gives for the frame.
+    first_stride: int
     count: int
     slots: Annotated[Ints, SLOTS]
     bins: Annotated[Ints, _BINS]
@@ -91,14 +94,15 @@ def read_matches(
     for rank in range(ranking.count):
         slot = ranking.slots[rank]
         if ranking.views[slot] == number:
-            _read_match(result, slot, view, matches.items[matches.count])
+            _read_match(result, slot, ranking.first_stride, view, matches.items[matches.count])
             matches.count += 1
 
 
-def _read_match(result: Bytes, slot: int, view: View, match: Match) -> None:
+def _read_match(result: Bytes, slot: int, first_stride: int, view: View, match: Match) -> None:
     at = RECORD_BYTES * slot
     match.slot = slot
-    match.stride = power_of_two(result[at + LEVEL_AND_EXPONENT_AT] % 4)
+    match.first_stride = float(first_stride)
+    match.stride = first_stride * power_of_two(result[at + LEVEL_AND_EXPONENT_AT] % 4)
     match.u = frame_place(result, at, match.stride)
     match.v = frame_place(result, at + 2, match.stride)
 

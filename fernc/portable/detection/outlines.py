@@ -1,23 +1,12 @@
-"""Where a homography puts a view's outline."""
+"""Where a homography of the scaled view puts its outline."""
 
 from fernc.portable.detection.homographies import landing, row_product
 from fernc.portable.detection.views import View, scaled_side
 from fernc.portable.subset import Floats
 
 
-def project_corners(h: Floats, view: View, corners: Floats) -> None:
-    """From a homography of the view's pixels: x and y, clockwise from the top left."""
-    for corner in range(4):
-        # Pixel centres are whole numbers, so a view's edges lie half a pixel outside them.
-        x = float((corner + 1) // 2 % 2 * view.width) - 0.5
-        y = float(corner // 2 * view.height) - 0.5
-        depth = row_product(h, 2, x, y)
-        for axis in range(2):
-            corners[2 * corner + axis] = row_product(h, axis, x, y) / depth
-
-
 def is_on_view(inverse: Floats, view: View, u: float, v: float) -> bool:
-    """Whether a point of the frame lies within the outline. The rest take the scaled view's too."""
+    """Whether a point of the frame lies within the outline."""
     nearness = row_product(inverse, 2, u, v)
     for axis in range(2):
         place = row_product(inverse, axis, u, v)

@@ -68,22 +68,33 @@ def _side_at(side: int, number: int) -> int:
 
 def _halve(pixels: Bytes, finer: Level, level: Level) -> None:
     """Weighs by [1 3 3 1] both ways."""
-    # A store could change a record for all that a compiler knows, so the loop reads none.
+    # The loops read no record, because a compiler must assume that any store could change one.
     last = finer.width - 1
     width = level.width
+    inner = last >> 1
     for y in range(level.height):
         a = finer.start + finer.width * max(2 * y - 1, 0)
         b = finer.start + finer.width * min(2 * y, finer.height - 1)
         c = finer.start + finer.width * min(2 * y + 1, finer.height - 1)
         d = finer.start + finer.width * min(2 * y + 2, finer.height - 1)
         into = level.start + width * y
-        second = 3 * (pixels[b] + pixels[c]) + pixels[a] + pixels[d]
+        second = _weighed(pixels, a, b, c, d, 0)
         first = second
-        for x in range(width):
-            i = min(2 * x + 1, last)
-            j = min(2 * x + 2, last)
-            third = 3 * (pixels[b + i] + pixels[c + i]) + pixels[a + i] + pixels[d + i]
-            fourth = 3 * (pixels[b + j] + pixels[c + j]) + pixels[a + j] + pixels[d + j]
+        for x in range(inner):
+            third = _weighed(pixels, a, b, c, d, 2 * x + 1)
+            fourth = _weighed(pixels, a, b, c, d, 2 * x + 2)
             pixels[into + x] = (first + 3 * (second + third) + fourth + 32) >> 6
             first = third
             second = fourth
+
+        # The edge has a loop of its own, so that the one above can be vectorised.
+        edge = _weighed(pixels, a, b, c, d, last)
+        for x in range(inner, width):
+            pixels[into + x] = (first + 3 * second + 4 * edge + 32) >> 6
+            first = edge
+            second = edge
+
+
+def _weighed(pixels: Bytes, a: int, b: int, c: int, d: int, x: int) -> int:
+    """One column of the four rows that start at a, b, c and d."""
+    return int(3 * (pixels[b + x] + pixels[c + x]) + pixels[a + x] + pixels[d + x])

@@ -2,7 +2,7 @@
 
 import math
 
-from fernc.model.corners import SLOTS, UNIT
+from fernc.model.corners import FULL_SIZE_SIDE, SLOTS, UNIT
 from fernc.model.keypoints import KEYPOINT_BYTES
 from fernc.portable.keypoints import KEYPOINT_FIELDS, RADIANS_PER_DEGREE
 from fernc.portable.subset import Bytes, Singles
@@ -34,19 +34,26 @@ def power_of_two(exponent: int) -> float:
     return root * root * root * root * (1 << (exponent & 3))
 
 
+def search_stride(width: int, height: int, has_pictures: bool) -> int:
+    """How many of the frame's pixels a pixel of level 0 spans. Large frames are reduced."""
+    if not has_pictures or max(width, height) <= FULL_SIZE_SIDE:
+        return 1
+    return 2 * ((max(width, height) - 1) // (2 * FULL_SIZE_SIDE) + 1)
+
+
 def frame_place(listed: Bytes, at: int, stride: float) -> float:
     """An x or y in the frame's pixels, from one in sixteenths of a level's."""
     return (word_at(listed, at) / 16.0 + 0.5) * stride - 0.5
 
 
-def decode_keypoints(listed: Bytes, keypoints: Singles) -> int:
+def decode_keypoints(listed: Bytes, first_stride: int, keypoints: Singles) -> int:
     """Writes the keypoints that the routine `keypoints` listed, and returns how many there are."""
     count = 0
     for slot in range(SLOTS):
         at = KEYPOINT_BYTES * slot
         if word_at(listed, at) == 0:
             continue
-        stride = power_of_two(listed[at + LEVEL_AT])
+        stride = first_stride * power_of_two(listed[at + LEVEL_AT])
         sine = float(listed[at + SINE_AT] - UNIT)
         cosine = float(listed[at + COSINE_AT] - UNIT)
         turn = math.atan2(sine, cosine)

@@ -87,8 +87,8 @@ def _is_in_place(track: Track, own: View, h: Floats, view: View) -> bool:
 def _beats(sighting: Sighting, track: Track, views: list[View]) -> bool:
     is_same_target = views[sighting.view_number].target == views[track.view_number].target
     if is_same_target and sighting.view_number != track.view_number:
-        return sighting.area > _LARGER_SIDE * track.area
-    return sighting.merit > track.merit + CLEAR_LEAD
+        return sighting.evidence.area > _LARGER_SIDE * track.evidence.area
+    return sighting.evidence.merit > track.evidence.merit + CLEAR_LEAD
 
 
 def _track_for(tracks: Tracks, sighting: Sighting, views: list[View]) -> int:

@@ -2,10 +2,16 @@
 
 from typing import Annotated
 
-from fernc.portable.detection.agreement import GRID_CELLS, agreement_near, agreement_of, support_of
+from fernc.portable.detection.agreement import (
+    GRID_CELLS,
+    agreement_near,
+    agreement_of,
+    squared_tolerance,
+    support_of,
+)
 from fernc.portable.detection.equations import Equations
 from fernc.portable.detection.gauss_newton import improve
-from fernc.portable.detection.homographies import copy_homography
+from fernc.portable.detection.homographies import copy_homography, row_product
 from fernc.portable.detection.matches import Match, Matches
 from fernc.portable.detection.views import View
 from fernc.portable.subset import Floats, Ints, Record
@@ -50,7 +56,7 @@ def search_view(search: Search, matches: Matches, view: View) -> float:
         return 0.0
 
     for _ in range(_POLISH_STEPS):
-        _choose(search.best, matches, best_seed, _POLISH_SLACK, matches.count)
+        _choose(search.best, matches, best_seed, _POLISH_SLACK)
         improve(search.best, matches, best_seed, 0.0, search.equations)
     return support_of(search.best, matches, view, search.cells)
 
@@ -59,7 +65,7 @@ def _grow(h: Floats, matches: Matches, seed: Match, equations: Equations) -> boo
     """Grows one match into a homography, and says whether enough others came along."""
     _start_from(h, seed)
     slack = _FIRST_SLACK
-    _choose(h, matches, seed, slack, _MOST_COMPANIONS)
+    _choose_companions(h, matches, seed)
     for _ in range(_GROWTH_STEPS):
         if not improve(h, matches, seed, slack, equations):
             return False
@@ -67,14 +73,29 @@ def _grow(h: Floats, matches: Matches, seed: Match, equations: Equations) -> boo
     return True
 
 
-def _choose(h: Floats, matches: Matches, seed: Match, slack: float, most: int) -> None:
-    """The best of the matches that roughly agree. Only these are looked at from then on."""
+def _choose(h: Floats, matches: Matches, seed: Match, slack: float) -> None:
+    """The matches that roughly agree. Only these are looked at from then on."""
     count = 0
     for index in range(matches.count):
         if agreement_near(h, matches.items[index], seed, slack) > 0.0:
             matches.chosen[count] = index
             count += 1
-            if count == most:
+    matches.chosen_count = count
+
+
+def _choose_companions(h: Floats, matches: Matches, seed: Match) -> None:
+    """Likewise the best ones for a seed's own affine map. A quick test turns most matches away."""
+    items = matches.items
+    count = 0
+    for index in range(matches.count):
+        match = items[index]
+        du = match.u - row_product(h, 0, match.x, match.y)
+        dv = match.v - row_product(h, 1, match.x, match.y)
+        is_near = du * du + dv * dv < squared_tolerance(match, seed, _FIRST_SLACK)
+        if is_near and agreement_near(h, match, seed, _FIRST_SLACK) > 0.0:
+            matches.chosen[count] = index
+            count += 1
+            if count == _MOST_COMPANIONS:
                 break
     matches.chosen_count = count
 

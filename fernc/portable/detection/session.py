@@ -10,18 +10,19 @@ from fernc.model.corners import SLOTS
 from fernc.model.keypoints import RECORD_BYTES
 from fernc.portable.detection.cameras import Camera, size_camera, write_model_view
 from fernc.portable.detection.catalogue import Catalogue
+from fernc.portable.detection.corners import Clipper, place_corners
 from fernc.portable.detection.ferns import classify
 from fernc.portable.detection.finder import Finder, find_targets
 from fernc.portable.detection.following import follow_track
 from fernc.portable.detection.glances import Glance, take_glance
 from fernc.portable.detection.homographies import copy_homography
-from fernc.portable.detection.outlines import project_corners
 from fernc.portable.detection.poses import Poser, solve_pose, take_points
+from fernc.portable.detection.results import decode_keypoints, search_stride
 from fernc.portable.detection.rivals import drop_doubles
 from fernc.portable.detection.steadying import steady
 from fernc.portable.detection.tracks import MAX_TRACKS, Track, Tracks
 from fernc.portable.detection.views import take_view_pixels
-from fernc.portable.subset import Bytes, Floats, Ints, Record
+from fernc.portable.subset import Bytes, Floats, Ints, Record, Singles
 
 # While something is tracked, the frames from one search to the next. The second is for when every
 # target is, and only a further copy could turn up.
@@ -74,6 +75,7 @@ class Session(Record):
     glance: Glance
     finder: Finder
     poser: Poser
+    clipper: Clipper
     matches: Annotated[Bytes, _MATCHES_BYTES]
 
 
@@ -156,12 +158,23 @@ def _is_first_copy(session: Session, number: int) -> bool:
 def search_targets(session: Session, store: Bytes, index: Ints, result: Bytes) -> None:
     session.frames_since_search = 0
     catalogue = session.catalogue
+    camera = session.camera
+    session.finder.ranking.first_stride = search_stride(
+        camera.width, camera.height, needs_glance(session)
+    )
     if catalogue.ferns.count > 0:
         classify(catalogue.ferns, store, index, result, session.matches)
     else:
         for i in range(_MATCHES_BYTES):
             session.matches[i] = result[i]
     find_targets(session.finder, session.tracks, catalogue, store, session.glance, session.matches)
+
+
+def list_keypoints(
+    session: Session, listed: Bytes, width: int, height: int, keypoints: Singles
+) -> int:
+    """Decodes the output `keypoints` for a frame of this size, and returns how many there are."""
+    return decode_keypoints(listed, search_stride(width, height, needs_glance(session)), keypoints)
 
 
 def end_targets(session: Session) -> None:
@@ -215,7 +228,7 @@ def _place(session: Session, track: Track, placement: Placement) -> None:
     h = placement.homography
     copy_homography(track.steadied, h)
     take_view_pixels(h, view)
-    project_corners(h, view, placement.corners)
+    place_corners(session.clipper, track.steadied, view, session.camera, placement.corners)
 
     pairs = session.tracks.pairs
     take_points(session.poser, h, session.camera, pairs, track.pairs_start, track.inliers)

@@ -14,31 +14,35 @@ PAIR_FIELDS = 4
 _OWN_PAIRS_SIZE = PAIR_FIELDS * SLOTS
 
 
-class Sighting(Record):
-    view_number: int
-    # Of the scaled view.
-    homography: Annotated[Floats, 9]
+class Evidence(Record):
+    """How well a view's picture fits the frame."""
+
     # Of the picture's detail that lies in the frame, the share that agrees with it.
     share: float
     # Whether the tiles fit as closely as a two-toned picture's must.
     is_close: bool
-    # How far the tiles, and the colours, miss where nothing seems to cover it.
+    # How far the tiles and the colours are off, where nothing seems to cover the target.
     tile_miss: float
     colour_miss: float
-    # Of two sightings in one place, the one with more is right.
+    # Of two sightings in one place, the one with more merit is right.
     merit: float
     has_its_colours: bool
     # How many of the frame's pixels it covers, and the share of the view that lies in the frame.
     area: float
     shown: float
+
+
+class Sighting(Record):
+    view_number: int
+    # Of the scaled view.
+    homography: Annotated[Floats, 9]
+    evidence: Evidence
     # The tiles that agree, or for a view without a picture the matches that do.
     inliers: int
     pairs: Annotated[Floats, _OWN_PAIRS_SIZE]
 
 
-def copy_sighting(source: Sighting, into: Sighting) -> None:
-    into.view_number = source.view_number
-    copy_homography(source.homography, into.homography)
+def copy_evidence(source: Evidence, into: Evidence) -> None:
     into.share = source.share
     into.is_close = source.is_close
     into.tile_miss = source.tile_miss
@@ -47,6 +51,12 @@ def copy_sighting(source: Sighting, into: Sighting) -> None:
     into.has_its_colours = source.has_its_colours
     into.area = source.area
     into.shown = source.shown
+
+
+def copy_sighting(source: Sighting, into: Sighting) -> None:
+    into.view_number = source.view_number
+    copy_homography(source.homography, into.homography)
+    copy_evidence(source.evidence, into.evidence)
     into.inliers = source.inliers
     for i in range(PAIR_FIELDS * source.inliers):
         into.pairs[i] = source.pairs[i]
@@ -81,6 +91,6 @@ def list_agreeing_matches(sighting: Sighting, matches: Matches, view: View) -> N
         match = matches.items[index]
         if agreement_of(sighting.homography, match) > 0.0:
             add_inlier(sighting, view, match.x, match.y, match.u, match.v)
-    sighting.share = 0.0
-    sighting.merit = float(sighting.inliers)
-    sighting.area = float(sighting.inliers)
+    sighting.evidence.share = 0.0
+    sighting.evidence.merit = float(sighting.inliers)
+    sighting.evidence.area = float(sighting.inliers)

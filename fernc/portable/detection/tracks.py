@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fernc.model.corners import SLOTS
 from fernc.portable.detection.homographies import copy_homography
-from fernc.portable.detection.sightings import PAIR_FIELDS, Sighting
+from fernc.portable.detection.sightings import PAIR_FIELDS, Evidence, Sighting, copy_evidence
 from fernc.portable.subset import Floats, Record
 
 MAX_TRACKS = 64
@@ -22,11 +22,7 @@ class Track(Record):
     # As in its latest sighting.
     view_number: int
     homography: Annotated[Floats, 9]
-    share: float
-    tile_miss: float
-    colour_miss: float
-    merit: float
-    area: float
+    evidence: Evidence
     inliers: int
     # Where its inliers' numbers start and end among the frame's pairs.
     pairs_start: int
@@ -51,11 +47,7 @@ def take_sighting(tracks: Tracks, track: Track, sighting: Sighting) -> None:
     track.is_present = True
     track.view_number = sighting.view_number
     copy_homography(sighting.homography, track.homography)
-    track.share = sighting.share
-    track.tile_miss = sighting.tile_miss
-    track.colour_miss = sighting.colour_miss
-    track.merit = sighting.merit
-    track.area = sighting.area
+    copy_evidence(sighting.evidence, track.evidence)
     track.inliers = min(sighting.inliers, (_PAIRS_SIZE - tracks.pairs_size) // PAIR_FIELDS)
     track.pairs_start = tracks.pairs_size
     track.pairs_end = track.pairs_start + PAIR_FIELDS * track.inliers

@@ -124,7 +124,8 @@ public class Detector extends Player {
     public final FloatBuffer keypoints() {
         completeFrame();
         runRoutine("keypoints");
-        int count = Fit.decodeKeypoints(readTexture("keypoints"), keypoints.array());
+        int count = Fit.listKeypoints(
+                session, readTexture("keypoints"), getWidth(), getHeight(), keypoints.array());
         keypoints.clear().limit(Fit.KEYPOINT_FIELDS * count);
         return keypoints;
     }

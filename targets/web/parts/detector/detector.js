@@ -135,12 +135,19 @@ export function detectorOn(Player) {
       if (!Player.CAN_WAIT) return this.keypointsAsync();
       this.#drawSearch();
       this.#keypointRecords = this.readOutput("keypoints", this.#keypointRecords);
-      return decoded(this.#keypointRecords, this.#keypoints);
+      return this.#decoded(this.#keypointRecords, this, this.#keypoints);
     }
 
     async keypointsAsync() {
       this.#drawSearch();
-      return decoded(await this.readOutputAsync("keypoints"), new Float32Array(fit.KEYPOINTS_SIZE));
+      const size = { width: this.width, height: this.height };
+      const records = await this.readOutputAsync("keypoints");
+      return this.#decoded(records, size, new Float32Array(fit.KEYPOINTS_SIZE));
+    }
+
+    #decoded(records, { width, height }, into) {
+      const count = fit.listKeypoints(this.#session, records, width, height, into);
+      return into.subarray(0, fit.KEYPOINT_FIELDS * count);
     }
 
     #checkIdle() {
@@ -224,8 +231,4 @@ export function detectorOn(Player) {
       return isAsync ? this.readAsync(this.#records) : this.read();
     }
   };
-}
-
-function decoded(records, into) {
-  return into.subarray(0, fit.KEYPOINT_FIELDS * fit.decodeKeypoints(records, into));
 }

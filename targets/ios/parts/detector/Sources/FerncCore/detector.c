@@ -220,6 +220,7 @@ bool fernc_keypoints(fernc_detector *detector, const float **keypoints, size_t *
     const uint8_t *records =
         fernc_read_texture(detector->player, "keypoints", KEYPOINT_BYTES * SLOTS, error);
     if (!records) return false;
-    *count = (size_t)decode_keypoints(records, detector->keypoints);
+    int width = fernc_width(detector->player), height = fernc_height(detector->player);
+    *count = (size_t)list_keypoints(&detector->session, records, width, height, detector->keypoints);
     return true;
 }
