@@ -111,7 +111,7 @@ class Bench:
             method = tuple(each for each in options if each.startswith("--method"))
             if (command, *method) not in self._warmed:
                 lightly = [*method, "--ferns=8"] if method else _LIGHTLY[command]
-                self.command(command, inputs[0], "-o", "light.json", *lightly)
+                self.command(command, inputs[0], "-o", f"light-{name}.json", *lightly)
                 self._warmed.add((command, *method))
             model = self._models / f"{name}.json"
             self._trainings[name] = self.command(command, *inputs, "-o", model, *options)

@@ -2,14 +2,12 @@
 
     python benchmarks/targets.py SUITE [--method paper] [--views 1500] [--seed 0]
 
-Times are the processor's, summed over all threads, and the best of three. Every method is given
-the same RGB frame, so the peers' times include turning it grey.
+Every method is given the same RGB photos.
 """
 
 import argparse
 import gzip
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -64,36 +62,23 @@ def finder(detect: fernc.Detector, index: int) -> Finder:
     return find
 
 
-def measured(find: Finder, given: np.ndarray, *pair: np.ndarray) -> tuple[float, int, float]:
-    """The error, the inliers and the milliseconds."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        homography, inliers = find(given)
-        times.append(1000 * (time.process_time() - start))
-    return np.inf if homography is None else visible_error(homography, *pair), inliers, min(times)
+def measured(
+    find: Finder, truth: np.ndarray, first: np.ndarray, frame: np.ndarray
+) -> tuple[float, int]:
+    """The error and the inliers."""
+    homography, inliers = find(frame)
+    return np.inf if homography is None else visible_error(homography, truth, first, frame), inliers
 
 
 def opened(pictures: list[Path], folder: Path, given: argparse.Namespace) -> fernc.Detector:
-    start = time.perf_counter()
-    model = fernc.train_target(
-        pictures, method=given.method, views=given.views, seed=given.seed
-    ).model
-    seconds = time.perf_counter() - start
-    fernc.compile(model, folder, targets=["web"])
+    trained = fernc.train_target(pictures, method=given.method, views=given.views, seed=given.seed)
+    fernc.compile(trained.model, folder, targets=["web"])
     size = len(gzip.compress((folder / "web/model.fernc").read_bytes())) / 1e3
-    start = time.process_time()
-    detect = fernc.Detector(folder, "cpu")
-    opening = 1000 * (time.process_time() - start)
-    print(
-        f"{folder.name}: trained in {seconds:.1f} s, {size:.0f} KB gzipped, "
-        f"opened in {opening:.0f} ms"
-    )
-    return detect
+    print(f"{folder.name}: {size:.0f} KB gzipped")
+    return fernc.Detector(folder, "cpu")
 
 
 def main(given: argparse.Namespace, work: Path) -> None:
-    cv2.setNumThreads(1)
     sequences = sorted(path.parent for path in given.suite.rglob("H1to2.txt"))
     firsts = [next(sequence.glob("img1.*")) for sequence in sequences]
     # Mirror images of the first ones make the number up to ten.
@@ -114,18 +99,18 @@ def main(given: argparse.Namespace, work: Path) -> None:
             number = truth_file.stem.removeprefix("H1to")
             frame = read_photo(next(sequence.glob(f"img{number}.*")))
             pair = np.loadtxt(truth_file), first, frame
-            rows.append({name: measured(find, frame, *pair) for name, find in finders.items()})
-            cells = (f"{name} {n:4} inliers {px:7.1f} px" for name, (px, n, _) in rows[-1].items())
+            rows.append({name: measured(find, *pair) for name, find in finders.items()})
+            cells = (f"{name} {n:4} inliers {px:7.1f} px" for name, (px, n) in rows[-1].items())
             print(f"  {number}: {' | '.join(cells)}", flush=True)
         for score in fernc.evaluate_targets(work / sequence.name, given.suite).frames:
             if score.others:
                 print(f"  also found in {score.sequence} {score.frame}")
 
     for name in rows[0]:
-        errors, inliers, times = np.array([row[name] for row in rows]).T
+        errors, inliers = np.array([row[name] for row in rows]).T
         print(
-            f"{name:6} {(errors < FOUND_WITHIN).sum()} of {len(rows)} pairs; medians of "
-            f"{np.median(inliers):.0f} inliers and {np.median(times):.1f} ms"
+            f"{name:6} {(errors < FOUND_WITHIN).sum()} of {len(rows)} pairs, with a median of "
+            f"{np.median(inliers):.0f} inliers"
         )
 
 
