@@ -55,5 +55,5 @@ def matte_cases() -> Iterator[Case]:
 
 
 def frame_for(model: IntegerModel, photo: Pixels) -> Pixels:
-    """What `run` would give the model of a user's photo."""
+    """A keypoint model gets a user's photo at no more than the size of a camera's frame."""
     return searched_frame(photo) if kind_of(model) is Kind.KEYPOINT else photo
