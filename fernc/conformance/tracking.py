@@ -12,6 +12,7 @@ from fernc.conformance.film import Shot, film
 from fernc.conformance.outcome import Check
 from fernc.cpu.fitter import FOUND_WITHIN, Fitter, Outputs, computed_outputs
 from fernc.inference.detector import fitter_of
+from fernc.model.corners import FULL_SIZE_SIDE
 from fernc.model.keypoints import IntegerKeypointModel
 from fernc_runtime.bundle import Pixels
 from fernc_runtime.manifest import RESULT
@@ -43,14 +44,14 @@ class TrackingPlayback(Protocol):
 def tracking_checks(
     model: IntegerKeypointModel, classes: Sequence[str], players: Mapping[str, Playback]
 ) -> Iterator[Check]:
-    """Agreeing that nothing is there would prove nothing, so the CPU must follow the target."""
+    """The CPU must follow the target first, since agreeing on an empty answer proves nothing."""
     for view, picture in zip(model.views[:_VIEWS_TRIED], model.pictures, strict=False):
         shots = film(picture)
-        frames = [shot.frame for shot in shots]
+        frames = [*(shot.frame for shot in shots), _enlarged(shots[1].frame)]
         expected, searches = _run(
             Fitter.of(classes, model), frames, partial(computed_outputs, model)
         )
-        if not (miss := _miss(shots, expected, searches, view.target)):
+        if not (miss := _miss(shots, expected[:-1], searches, view.target)):
             for backend, player in players.items():
                 start = time.perf_counter()
                 failure = _failure(player, frames, expected)
@@ -58,6 +59,13 @@ def tracking_checks(
             return
     why = f"the model does not follow a film of its own picture of {view.name!r}: {miss}"
     yield from (Check(backend, _NAME, skipped=why) for backend in players)
+
+
+def _enlarged(frame: Pixels) -> Pixels:
+    """A frame that is large enough to be reduced, which takes other shaders."""
+    doubled = frame.repeat(2, axis=0).repeat(2, axis=1)
+    margin = max(0, FULL_SIZE_SIDE + 1 - doubled.shape[1])
+    return np.pad(doubled, ((0, 0), (margin, 0), (0, 0)), "edge")
 
 
 def _run(

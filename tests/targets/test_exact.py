@@ -153,7 +153,7 @@ def test_a_wrong_glance_fails_the_self_test_and_the_sequence_and_is_explained(po
     with closing(Player(posters)) as player:
         assert not self_test(player)
         (check,) = tracking_checks(model, NAMES, {"gl": player})
-        assert check.failure.startswith("in frame 2 of 8, ")
+        assert check.failure.startswith("in frame 2 of 9, ")
         comparer = Comparer(posters, with_pictures=True)
         comparer.players["gl"] = player
         (check,) = comparer.on_back_ends("photo", image, cpu.evaluate(model, image))
@@ -168,7 +168,7 @@ def test_the_sequence_on_webgl_is_that_of_the_web_host_s_own_detector(tmp_path):
         checks = partial(tracking_checks, trained().model.keypoints, NAMES, {"webgl": player})
         assert [(check.failure, check.skipped) for check in checks()] == [("", "")]
         player._page.evaluate("(tracks) => { globalThis.tracks = tracks }", False)
-        assert next(checks()).failure.startswith("in frame 3 of 8, ")
+        assert next(checks()).failure.startswith("in frame 3 of 9, ")
 
 
 def test_a_wrong_test_of_a_code_is_named():

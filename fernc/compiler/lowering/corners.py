@@ -23,7 +23,7 @@ from fernc.model.corners import (
 )
 from fernc_runtime.manifest import LARGEST_SIDE, LONG_SIDE, Condition, Grid, Side
 
-# Two second differences share one float, at this distance.
+# Two pixels share one float as left + _PAIRED * right, and so do their second differences.
 _PAIRED = 1024
 _DIFFERENCE = Range(-510, 510)
 # In this order, few scores are held at once.

@@ -30,7 +30,7 @@ _MOST_STEPS = 6
 # A level is done once a step is this small, in its own pixels.
 _ROUGHLY_STILL = 0.2
 _STILL = 0.02
-# A finer level that keeps less than this of the coarser one's share is lost in blur or noise.
+# A finer level is too blurred or noisy to use if it keeps less than this of the coarser share.
 _BLURRED = 0.75
 _HOPELESS_SHARE = 0.08
 # These keep a few tiles from bending the shape, or inventing a perspective.
@@ -135,13 +135,13 @@ def _damp(equations: Equations) -> None:
 
 
 def _observe(equations: Equations, tile: Tile, u: float, v: float) -> None:
-    """A tile fixes its shift only across its edges, which Cholesky's factor of its slopes tells."""
+    """A tile shows movement only across its edges. Its slopes' Cholesky factor gives those axes."""
     first = math.sqrt(tile.across_across + 0.001)
     shared = tile.across_down / first
     second = math.sqrt(tile.down_down - shared * shared + 0.001)
-    _say(equations.observed[0].terms, first, shared, u, v, tile.pull_across / first)
+    _write_equation(equations.observed[0].terms, first, shared, u, v, tile.pull_across / first)
     rest = (tile.pull_down - shared * tile.pull_across / first) / second
-    _say(equations.observed[1].terms, 0.0, second, u, v, rest)
+    _write_equation(equations.observed[1].terms, 0.0, second, u, v, rest)
 
     # The less that a tile leaves unexplained, the more it weighs.
     explained = tile.likeness * tile.likeness
@@ -149,8 +149,10 @@ def _observe(equations: Equations, tile: Tile, u: float, v: float) -> None:
     add_observed(equations, tile.count * explained / unexplained)
 
 
-def _say(terms: Floats, across: float, down: float, u: float, v: float, pull: float) -> None:
-    """That this mix of the shifts across and down, at u and v, should come to `pull`."""
+def _write_equation(
+    terms: Floats, across: float, down: float, u: float, v: float, pull: float
+) -> None:
+    """Writes the equation that this mix of the shifts across and down, at u and v, is `pull`."""
     terms[0] = across * u
     terms[1] = across * v
     terms[2] = across
@@ -163,7 +165,7 @@ def _say(terms: Floats, across: float, down: float, u: float, v: float, pull: fl
 
 
 def _take_change(change: Floats, solution: Floats, stride: float, radius: float) -> float:
-    """As a homography in the frame's pixels. Returns its largest part, in the level's."""
+    """Writes the step as a homography of the frame, and returns its size in the level's pixels."""
     moved = 0.0
     for i in range(UNKNOWNS):
         moved = max(moved, abs(solution[i]))

@@ -21,7 +21,7 @@ _MOST_STRENGTH = 1.6
 # Printers and cameras bend strong colours the most.
 _MOST_MISS = 0.015
 _MOST_RELATIVE_MISS = 0.2
-# Tints that vary less than this are grey. A print with none of the picture's colours must be.
+# Tints that vary less than this are grey. A print that lacks the picture's colours must be grey.
 _GREY_SPREAD = 0.005
 _LEAST_STRENGTH = 0.15
 
@@ -83,7 +83,7 @@ def _measure_cell(
 
 
 def tint_miss(tints: Tints) -> float:
-    """For choosing between colours. A weak print or a cast then counts against them a little."""
+    """Ranks lookalikes by colour, so faded colours or a colour cast count as a small miss."""
     return _unexplained(tints, 0.7, 0.3)
 
 

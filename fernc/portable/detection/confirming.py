@@ -20,11 +20,11 @@ from fernc.portable.detection.sightings import Sighting, copy_sighting
 from fernc.portable.detection.views import View, scaled_side
 from fernc.portable.subset import Bytes, Floats, Record
 
-# Most of what is in the frame must agree.
+# A new target is confirmed only if this share of its detail in the frame agrees.
 SURE_SHARE = 0.66
 _UNCOVERED_SHARE = 0.96
 _LEAST_FIRST_INLIERS = 8
-# Below this, not even a lookalike will do better.
+# Below this share, a sighting is so poor that its lookalikes are not tried.
 _PROMISING_SHARE = 0.15
 _MOST_MOVES = 16
 # A lookalike must have this much more merit, or noise would choose between equals.
@@ -61,7 +61,7 @@ def confirm(
 def weigh_sighting(
     checker: Checker, sighting: Sighting, view: View, store: Bytes, glance: Glance
 ) -> None:
-    """Aligns it. Its merit then counts colour as well."""
+    """Aligns the sighting, and then lowers its merit by how far its colours are off."""
     align(checker.alignment, sighting, view, store, glance, 2)
     if sighting.evidence.share < _PROMISING_SHARE:
         sighting.evidence.merit = -1e9
@@ -87,7 +87,7 @@ def judge_bare_colours(
 def _move_to_lookalike(
     checker: Checker, sighting: Sighting, views: list[View], store: Bytes, glance: Glance
 ) -> bool:
-    """The same picture a repeat further on or turned round, or another that is much like it."""
+    """Tries the same picture shifted by a repeat or rotated, and other pictures much like it."""
     start = checker.start
     lookalike = checker.lookalike
     copy_sighting(sighting, start)

@@ -17,10 +17,10 @@ from fernc.portable.detection.tracks import MAX_TRACKS, Tracks, resume_track
 from fernc.portable.subset import Bytes, Floats, Record
 
 # Unrelated photos reach a support of about 5, and other words in a sign's own typeface about 10.
-# So less than this is believed only if the picture bears it out.
+# A candidate with less support than this is accepted only if the picture confirms it.
 _STRONG_SUPPORT = 11.0
 _LEAST_SUPPORT = 2.5
-# Shares of the view that must lie in the frame. A sliver of any picture fits some edge or other.
+# Shares of the view that must lie in the frame. A thin strip of any picture fits somewhere.
 _LEAST_SHOWN = 0.06
 _LEAST_SHOWN_IF_WEAK = 0.3
 _MOST_WEAK_FAILURES = 4
@@ -73,7 +73,7 @@ def find_targets(
             admit(finder.referee, tracks, finder.sighting, catalogue.views)
         elif candidate.support < _STRONG_SUPPORT:
             weak_failures += 1
-            # What is left of a view that has been found is seldom a further copy.
+            # The leftover matches of a view that has been found are seldom a further copy.
             if _is_tracked(tracks, number):
                 candidate.support = 0.0
                 continue
@@ -83,7 +83,7 @@ def find_targets(
 def _try_candidate(
     finder: Finder, catalogue: Catalogue, store: Bytes, glance: Glance, result: Bytes, number: int
 ) -> bool:
-    """Spends its matches, makes it the sighting, and says whether that is the target."""
+    """Marks the candidate's matches as used, and says whether it is really the target."""
     view = catalogue.views[number]
     sighting = finder.sighting
     sighting.view_number = number
@@ -105,7 +105,7 @@ def _try_candidate(
 def _reconsider(
     finder: Finder, tracks: Tracks, catalogue: Catalogue, store: Bytes, glance: Glance
 ) -> None:
-    """More may have come into view since a track was found, which shows it to be a lookalike."""
+    """Checks tracks again, since a part that has come into view may show one to be a lookalike."""
     sighting = finder.sighting
     for number in range(MAX_TRACKS):
         track = tracks.items[number]

@@ -12,12 +12,13 @@ from fernc.portable.subset import Bytes
 
 _LEAST_KEPT_SHARE = 0.1
 _LEAST_KEPT_INLIERS = 6
-# A hand comes in by degrees. If more of the share goes at once, this is another picture.
+# A hand covers a target gradually. If more of the share is lost at once, it is another picture.
 _MOST_SUDDEN_LOSS = 0.35
-# An attempt that keeps this much of the last frame's share needs no other.
+# No further attempt is made once one keeps this much of the last frame's share.
 _AS_BEFORE = 0.85
 _ATTEMPTS = 4
-# So is one whose misses leap by this much. Blur lets the tiles' rise more, for each pixel moved.
+# A jump this large in the colours' or the tiles' miss may mean that the picture was swapped.
+# Motion blur also raises the tiles' miss, so more is allowed for each pixel that the target moved.
 _COLOUR_LEAP = 0.01
 _TILE_LEAP = 0.018
 _TILE_LEAP_PER_PIXEL = 0.004
@@ -32,7 +33,8 @@ def follow_track(
     best.evidence.share = 0.0
     track.share_before = track.evidence.share
     for attempt in range(_ATTEMPTS):
-        # It has moved as it did before; or nearly so; or it has stopped; or it is mostly hidden.
+        # The attempts assume in turn that the target has moved as before, that it has moved
+        # differently, that it has stopped, and that it is mostly hidden.
         resume_track(track, trial)
         if attempt != 2:
             shift_homography(trial.homography, track.step_u, track.step_v)

@@ -35,7 +35,7 @@ def glance_spacing(width: int, height: int) -> int:
 
 
 def take_glance(glance: Glance, texels: Bytes, width: int, height: int) -> None:
-    """From the output that suits a frame of this size."""
+    """Unpacks the output that `glance_stride` chooses for a frame of this size."""
     row_bytes = 4 * ((width - 1) // (LUMAS_PER_TEXEL * glance_stride(width, height)) + 1)
     glance.stride = glance_stride(width, height) * glance_spacing(width, height)
     columns = (width - 1) // glance.stride + 1

@@ -47,9 +47,10 @@ def judge_tiles(tiles: list[Tile], count: int, view: View, sighting: Sighting) -
 
 
 def _judge_closeness(tiles: list[Tile], count: int, gain: float, sighting: Sighting) -> None:
-    """Another code of a series fits perfectly in most tiles, and half fits in the rest.
+    """Tells a two-toned picture from its siblings, by the way in which the tiles miss.
 
-    Another page of text nearly fits in all of them. A hand fits in none that it covers.
+    Another QR code of a series fits perfectly in most tiles, and half fits in the rest. Another
+    page of text nearly fits in all of them. A hand does not fit at all in the tiles that it covers.
     """
     misfit = _misfit_of(tiles, count)
     detailed = 0

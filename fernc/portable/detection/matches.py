@@ -57,7 +57,7 @@ class Ranking(Record):
     count: int
     slots: Annotated[Ints, SLOTS]
     bins: Annotated[Ints, _BINS]
-    # For each slot, the view that it shows, or SPENT once it has had its turn.
+    # For each slot, the view that it shows, or SPENT once a candidate has used it.
     views: Annotated[Ints, SLOTS]
 
 
@@ -70,7 +70,7 @@ def rank_by_score(result: Bytes, ranking: Ranking) -> None:
         score = word_at(result, RECORD_BYTES * slot + SCORE_AT)
         bins[score // _SCORES_PER_BIN] += min(score, 1)
 
-    # Each bin's size gives way to the rank at which it starts.
+    # Each bin's size is replaced by the rank at which it starts.
     count = 0
     for i in range(_BINS):
         size = bins[_BINS - 1 - i]

@@ -1,6 +1,6 @@
-"""A homography's perspective is its noisiest part, and the slowest to change in earnest.
+"""Perspective is the noisiest part of a homography, and its true value changes slowly.
 
-So a track keeps most of the last frame's, while that moves no corner by more than noise would.
+So a track keeps most of the last frame's perspective, unless that moves a corner more than noise.
 """
 
 from typing import Annotated

@@ -43,7 +43,7 @@ def fill_pyramid(pyramid: Pyramid, pixels: Bytes) -> None:
 
 
 def interpolated(pixels: Bytes, level: Level, x: float, y: float) -> float:
-    """Pixel centres are at whole numbers, and the edge goes on for ever."""
+    """Pixel centres are at whole numbers, and a point outside takes the edge's value."""
     inner_x = min(max(x, 0.0), level.width - 1.001)
     inner_y = min(max(y, 0.0), level.height - 1.001)
     column = int(inner_x)

@@ -11,7 +11,7 @@ from fernc.portable.detection.tracks import MAX_TRACKS, Track, Tracks, take_sigh
 from fernc.portable.detection.views import View
 from fernc.portable.subset import Floats, Record
 
-# Two outlines whose corners are within this share of their size are one thing.
+# Two outlines show the same object if their corners are within this share of their size.
 _SAME_PLACE = 0.1
 # Another side of an object takes over once it is this much larger in the frame.
 _LARGER_SIDE = 1.3
@@ -57,7 +57,7 @@ def are_rivals(referee: Referee, track: Track, sighting: Sighting, views: list[V
     own = views[track.view_number]
     if own.target != view.target:
         return _is_in_place(track, own, sighting.homography, view)
-    # Two sides of one object look like two copies, and without a picture so do its repeats.
+    # Only one side of an object is reported, and only one copy of a target that has no picture.
     if track.view_number != sighting.view_number or not view.has_picture:
         return True
     invert_homography(track.homography, referee.inverse)
@@ -66,7 +66,7 @@ def are_rivals(referee: Referee, track: Track, sighting: Sighting, views: list[V
 
 
 def drop_doubles(tracks: Tracks, views: list[View]) -> None:
-    """A copy that passes behind another is followed onto it. The one that showed less gives way."""
+    """Where two tracks have come to follow one copy, ends the one that was more hidden before."""
     for number in range(MAX_TRACKS):
         track = tracks.items[number]
         for earlier in range(number):

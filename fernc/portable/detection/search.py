@@ -18,7 +18,7 @@ from fernc.portable.subset import Floats, Ints, Record
 
 _MOST_SEEDS = 48
 _MOST_COMPANIONS = 128
-# Once a homography has this support, its own inliers are not tried as seeds, but for the first few.
+# Once a homography has this support, its inliers are skipped as seeds, apart from the first few.
 _SURE_SUPPORT = 16.0
 _LEAST_SEEDS = 4
 _GROWTH_STEPS = 10
@@ -84,7 +84,7 @@ def _choose(h: Floats, matches: Matches, seed: Match, slack: float) -> None:
 
 
 def _choose_companions(h: Floats, matches: Matches, seed: Match) -> None:
-    """Likewise the best ones for a seed's own affine map. A quick test turns most matches away."""
+    """Chooses the best matches that suit the seed's affine map. A quick test rejects most."""
     items = matches.items
     count = 0
     for index in range(matches.count):

@@ -24,8 +24,8 @@ from fernc.portable.detection.tracks import MAX_TRACKS, Track, Tracks
 from fernc.portable.detection.views import take_view_pixels
 from fernc.portable.subset import Bytes, Floats, Ints, Record, Singles
 
-# While something is tracked, the frames from one search to the next. The second is for when every
-# target is, and only a further copy could turn up.
+# How many frames pass between searches while a target is tracked. The second interval applies
+# when every target is tracked, so that a search could only find a further copy.
 _SEARCH_INTERVAL = 10
 _COPY_INTERVAL = 30
 _MATCHES_BYTES = RECORD_BYTES * SLOTS
@@ -64,7 +64,7 @@ class Session(Record):
     placements: Annotated[list[Placement], MAX_TRACKS]
     loss_count: int
     losses: Annotated[list[Loss], MAX_TRACKS]
-    # A host sets this. A photo has one chance to show a target, and cannot wait for a search.
+    # A host sets this for input that may be a photo, whose search cannot wait for a later frame.
     may_be_photo: bool
     # As `begin_targets` was told.
     is_tracking: bool
@@ -121,7 +121,7 @@ def follow_targets(session: Session, store: Bytes, texels: Bytes) -> None:
 
 
 def needs_search(session: Session) -> bool:
-    """It does if nothing is tracked, if a track has just gone missing, and now and then."""
+    """A search runs when nothing is tracked, when a track is missing, and at intervals."""
     for number in range(MAX_TRACKS):
         track = session.tracks.items[number]
         if track.id > 0 and not track.is_present:

@@ -85,7 +85,7 @@ def inlier_middle(sighting: Sighting, view: View, axis: int) -> float:
 
 
 def list_agreeing_matches(sighting: Sighting, matches: Matches, view: View) -> None:
-    """They are all the evidence that there is for a view without a picture."""
+    """For a view without a picture, the matches are the only evidence."""
     sighting.inliers = 0
     for index in range(matches.count):
         match = matches.items[index]

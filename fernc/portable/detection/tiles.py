@@ -31,7 +31,7 @@ class Tile(Record):
     x: float
     y: float
     # Its pixels that lie on the target: how far each is from the first, its value and its slopes.
-    # Each list has a mean of 0, and no part of the slopes is like the values.
+    # The values and the slopes have a mean of 0, and the slopes are uncorrelated with the values.
     count: int
     offsets: Annotated[Ints, TILE_PIXELS]
     values: Annotated[Floats, TILE_PIXELS]
@@ -95,7 +95,7 @@ def draw_tile(
 
 
 def _list_pixels(tile: Tile, easel: Easel, picture: Level, level: Level) -> None:
-    """Those that are clear of the picture's edge. For now, an offset is a place on the easel."""
+    """Lists those clear of the picture's edge, by their places on the easel for now."""
     steps = easel.steps
     tile.columns = min(TILE_SIDE, level.width - 2 - tile.column)
     tile.rows = min(TILE_SIDE, level.height - 2 - tile.row)
@@ -205,7 +205,7 @@ def _separate_slopes(tile: Tile) -> None:
 
 
 def compare_tile(tile: Tile, h: Floats, lumas: Bytes, level: Level, stride: float) -> None:
-    """With the frame, where the homography now puts it. Its likeness is their correlation."""
+    """Compares it with the frame where the homography puts it. `likeness` is their correlation."""
     tile.u = landing(h, 0, tile.x, tile.y)
     tile.v = landing(h, 1, tile.x, tile.y)
     left = (tile.u + 0.5) / stride - 0.5 * TILE_SIDE

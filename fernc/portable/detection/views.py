@@ -16,7 +16,7 @@ class View(Record):
     scale: float
     # How wide it is in the world.
     metres: float
-    # Its small picture, and where its other parts lie in the store. An early model has none.
+    # Its small picture, and where its other parts lie in the store. fernc 0.1 stored none.
     has_picture: bool
     picture: Pyramid
     is_two_toned: bool
@@ -36,7 +36,7 @@ def take_view_pixels(h: Floats, view: View) -> None:
         h[3 * row] *= view.scale
         h[3 * row + 1] *= view.scale
         h[3 * row + 2] += 0.5 * (h[3 * row] + h[3 * row + 1])
-    # It ends in 1, unless that would change its sign.
+    # It is scaled to end in 1, unless that would change its sign.
     last = max(h[8], 0.01)
     for i in range(9):
         h[i] /= last

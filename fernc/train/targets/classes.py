@@ -18,6 +18,7 @@ from fernc_runtime.bundle import Pixels
 COMPARED_TESTS = 256
 # A sighting joins a class within this many patch pixels, and this many differing tests.
 _RADIUS = 2.0
+# The second limit differs between the first round of grouping, the middle ones and the last.
 _FOUNDING, _SETTLING, _JOINING = 64, 56, 68
 # Coarse levels place a target less precisely.
 _LEVEL_WORTH = (1.0, 0.6, 0.3, 0.1)
@@ -130,13 +131,15 @@ def _assign(
     distance: int,
     may_found: bool,
 ) -> Integers:
-    """Each sighting's likest class nearby. One that has none founds a class, or gets -1."""
+    """The most similar class near each sighting. If there is none, it starts a class or gets -1."""
     count, filed, links = len(known), 0, 0
     room = count + len(codes) * may_found
     usual, places = np.empty((room, 4), np.uint64), np.empty((room, 3), np.float32)
     for label in range(count):
         for i in range(4):
-            usual[label, i], places[label, min(i, 2)] = known[label, i], known_at[label, min(i, 2)]
+            usual[label, i] = known[label, i]
+        for i in range(3):
+            places[label, i] = known_at[label, i]
     # A class is filed in at most 2 octaves and 4 cells of each, as linked lists.
     head, following, member = (
         np.full(_BUCKETS, -1, int32),
@@ -173,10 +176,8 @@ def _assign(
             link = following[link]
         if labels[sighting] < 0 and may_found:
             for i in range(4):
-                usual[count, i], places[count, min(i, 2)] = (
-                    codes[sighting, i],
-                    geometry[sighting, min(i, 2)],
-                )
+                usual[count, i] = codes[sighting, i]
+            places[count, 0], places[count, 1], places[count, 2] = x, y, size
             labels[sighting] = count
             count += 1
     return labels

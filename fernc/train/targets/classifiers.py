@@ -24,7 +24,7 @@ def _clutter_patches() -> Pixels:
 
 
 def choose_tests(count: int) -> Integers:
-    """Balanced tests, each as unlike the earlier ones as can be, above all its own fern's."""
+    """Tests that pass half of the time and correlate little, especially within one fern."""
     patches = _clutter_patches()[::2]
     pairs = np.column_stack(np.triu_indices(len(PATCH_POINTS), 1))
     signs = np.where(
@@ -40,7 +40,7 @@ def choose_tests(count: int) -> Integers:
 
 
 def learn_codes(classes: Classes, tests: Integers, ferns: int, depth: int) -> Codes:
-    """A class that looks like much else gets a short reach, so that it does not take everything."""
+    """A class that resembles clutter gets a short reach, so that it attracts few false matches."""
     usual = classes.passes[:, : len(tests)] > classes.sizes[:, None] // 2
     others = np.unpackbits(codes_of(_clutter_patches(), tests), axis=1, bitorder="little")
     signs = np.where(usual, np.float32(-1), np.float32(1))

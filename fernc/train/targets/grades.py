@@ -19,7 +19,7 @@ from fernc_runtime.bundle import Pixels
 
 _GOOD_SHARE, _FAIR_SHARE = 0.9, 0.7
 _GOOD_COVERAGE, _FAIR_COVERAGE = 0.25, 0.15
-# Square roots of a picture's area. The first is always too small, and the second is ample.
+# Square roots of a picture's area. Under the first it is too small, and the second is enough.
 _SMALL_SIDE, _AMPLE_SIDE = 128, 300
 _NARROW_ASPECT = 4
 # One wrong trial could be chance.
@@ -109,7 +109,7 @@ class Grader:
         remedy = "make them differ over a larger part, or crop both to where they differ"
         if tally.mistaken.total() >= _LEAST_WRONG:
             ((other, count),) = tally.mistaken.most_common(1)
-            finding = f"it was taken for that {_among(count, tally)}"
+            finding = f"it was mistaken for that target {_among(count, tally)}"
             yield Fault("alike", f"it is too like {self._model.classes[other]}: {finding}", remedy)
             return
         shares = [

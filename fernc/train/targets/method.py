@@ -96,7 +96,7 @@ def train_keypoints(
 
 
 def _points(view: int, target: Target, classes: Classes) -> Integers:
-    """Places and shapes are rounded further than their bytes need, which gzip turns to account."""
+    """Places and shapes are rounded more coarsely than they are stored, so that they gzip well."""
     places = 64 * np.rint(1024 * classes.geometry[:, :2] / target.size).clip(0, 1023)
     shapes = np.linalg.pinv(classes.geometry[:, 3:].reshape(-1, 2, 2).astype(float)).reshape(-1, 4)
     exponents = np.ceil(np.log2(np.abs(shapes).max(axis=1, keepdims=True) / 120))

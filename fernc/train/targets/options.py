@@ -5,9 +5,9 @@ from fernc.model.keypoints import MAX_LEAVES, MAX_VIEWS
 from fernc.train.targets.method import PAPER, Settings
 
 USUAL_VIEWS = 1500
-# A class needs a few sightings in the same range of looks.
+# With fewer views, no keypoint is seen often enough from similar viewpoints to become a class.
 _LEAST_VIEWS, _MOST_VIEWS = 20, 10_000
-# Its pictures share one budget of classes, and beyond this each has too few to be found.
+# The paper's method shares 1024 classes among all pictures. Beyond this, each has too few.
 _MOST_PAPER_PICTURES = 64
 
 

@@ -13,7 +13,7 @@ from fernc_runtime.bundle import Pixels
 
 _PICTURE_SIDE = 256
 _THUMBNAIL_SIDE = 48
-# Correlations, from which two pictures or two parts of one could pass for each other.
+# From these correlations up, two pictures, or two parts of one, could be mistaken for each other.
 _ALIKE = 0.5
 _REPEATING = 0.7
 _MOST_OTHERS = 12
@@ -121,7 +121,7 @@ def _shifts_onto(greys: Pixels, turns: int) -> np.ndarray:
 
 
 def _thumbnail(greys: Pixels) -> np.ndarray:
-    """Of length 1, so that a product of two is their correlation."""
+    """It is scaled to a length of 1, so that the dot product of two is their correlation."""
     size = _THUMBNAIL_SIDE, _THUMBNAIL_SIDE
     detail = _detail(cv2.resize(greys.astype(np.float32), size, interpolation=cv2.INTER_AREA), 2)
     return np.asarray(detail / (np.linalg.norm(detail) + 1e-6))

@@ -33,7 +33,7 @@ _GRID = np.indices((9, 9)).reshape(2, -1).T / 8
 
 @dataclass
 class Tally:
-    """Numbers of trial views. Placed, turned and shifted are where its own target was reported."""
+    """Counts trial views. In `placed`, `turned` and `shifted`, the right target was reported."""
 
     tried: int = 0
     placed: int = 0
