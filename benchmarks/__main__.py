@@ -7,12 +7,14 @@ The scripts beside it that measure accuracy take their own data, and give no fra
 
 import argparse
 import json
+import sys
 import time
+import traceback
 from functools import partial
 from pathlib import Path
 
 from benchmarks import commands, frames, paper, peers, scaling, web_peers
-from benchmarks.subjects import Bench
+from benchmarks.subjects import Bench, Rows
 
 # `commands` comes first, since it trains the models that the others use.
 PARTS = {
@@ -27,6 +29,19 @@ PARTS = {
 
 def shown(cell: str | float) -> str:
     return cell if isinstance(cell, str) else f"{float(f'{cell:.3g}'):g}"
+
+
+def report(part: str, measured: Rows, folder: Path) -> None:
+    print(f"\n## {part}\n", flush=True)
+    rows, start, file = [], time.perf_counter(), folder / f"{part}.json"
+    file.unlink(missing_ok=True)
+    for row in measured:
+        if not rows:
+            print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
+        print(f"| {' | '.join(map(shown, row.values()))} |", flush=True)
+        rows.append(row)
+    print(f"\nThis part took {time.perf_counter() - start:.0f} s.")
+    file.write_text(json.dumps(rows, indent=1))
 
 
 def main() -> None:
@@ -45,16 +60,15 @@ def main() -> None:
         parser.error(f"there is no part {unknown.pop()}")
 
     bench = Bench(given.out.resolve(), given.seconds)
+    failed = []
     for part in given.parts or parts:
-        print(f"\n## {part}\n", flush=True)
-        rows, start = [], time.perf_counter()
-        for row in parts[part](bench):
-            if not rows:
-                print(f"| {' | '.join(row)} |\n|{'---|' * len(row)}")
-            print(f"| {' | '.join(map(shown, row.values()))} |", flush=True)
-            rows.append(row)
-        print(f"\nThis part took {time.perf_counter() - start:.0f} s.")
-        (given.out / f"{part}.json").write_text(json.dumps(rows, indent=1))
+        try:
+            report(part, parts[part](bench), given.out)
+        except Exception:  # the later parts are still worth their minutes
+            traceback.print_exc()
+            failed.append(part)
+    if failed:
+        sys.exit(f"these parts failed: {', '.join(failed)}")
 
 
 main()
