@@ -26,7 +26,7 @@ SHOWN = {
     "chain": "shifts|result",
     "boosted": "image_by2|colour_by4|fine_by4|medium_by8|coarse_by32|scores3_by4|result",
     "working size": "shrunk|corners|result",
-    "shortlist": r"(luma|level|blocks|across)1|(?!overlay)[a-z]+",
+    "shortlist": r"(luma|level|blocks|across|poses|patches)1|(?!overlay)[a-z]+",
     "likelihoods": "leaves|candidates",
     "codes": "glance_test|glance2|code0|result",
     "binary": "runs_across0|sums_across0|means|passed|result",

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 import numpy as np
@@ -10,13 +10,12 @@ import numpy as np
 from fernc.compiler import ir, ranges
 from fernc.compiler.ir import Value
 from fernc.compiler.lowering.corners import (
-    Level,
     Search,
     best_in_cell,
     lower_searches,
     scores_from,
 )
-from fernc.compiler.lowering.lists import ListGrid, onward
+from fernc.compiler.lowering.lists import Listed, ListGrid, onward
 from fernc.compiler.lowering.pyramid import Pixel
 from fernc.compiler.program import Program
 from fernc.compiler.ranges import Range
@@ -38,17 +37,6 @@ _FIRST_SLOTS = list(itertools.accumulate((columns * rows for columns, rows in GR
 
 
 @dataclass(frozen=True)
-class _OwnLevel:
-    """The levels that a draw covers, and which of them the keypoint is in."""
-
-    levels: Sequence[Level]
-    index: Value
-
-    def read(self, name: str, value_in: Callable[[Field], Value]) -> Value:
-        return ir.choose(self.index, (value_in(level.plane) for level in self.levels), name)
-
-
-@dataclass(frozen=True)
 class Patches:
     """For each slot: its pixel (0 if it is empty), its summits and direction, and its samples."""
 
@@ -67,9 +55,9 @@ def lower_patches(program: Program, may_reduce: bool) -> Patches:
     lists = _Lists(program, lower_searches(program, may_reduce))
     spots = lists.define("spots", "all levels' keypoints in one list", EACH_SLOT, _spot)
 
-    def pose(slot: Value, part: Value, own: _OwnLevel) -> Value:
+    def pose(slot: Value, part: Value, plane: Field) -> Value:
         spot = ir.gather(spots, EACH_SLOT.start(slot, "slot")).named("spot")
-        return ir.join(_summits(spot, own), _direction(Pixel(spot), own) + UNIT)
+        return ir.join(_summits(spot, plane), _direction(Pixel(spot), plane) + UNIT)
 
     purpose = "each keypoint's place within its pixel, and its cosine and sine + 64"
     poses = lists.sample("poses", purpose, EACH_SLOT, pose)
@@ -77,7 +65,7 @@ def lower_patches(program: Program, may_reduce: bool) -> Patches:
         program.table(axis.reshape(-1, 4).astype(np.int8), "patch") for axis in PATCH_POINTS.T
     ]
 
-    def samples(slot: Value, part: Value, own: _OwnLevel) -> Value:
+    def samples(slot: Value, part: Value, plane: Field) -> Value:
         position, direction = _placed(spots, poses, slot)
         origin = (16 * position + 128).named("origin")
         cos, sin = direction.named_lanes("cosine", "sine")
@@ -88,7 +76,7 @@ def lower_patches(program: Program, may_reduce: bool) -> Patches:
 
         def sample(i: int) -> Value:
             pixel = ir.join(columns.pick(i), rows.pick(i)).named("pixel", f"Sample {i}.")
-            return own.read(f"sample{i}", Pixel(pixel).read)
+            return Pixel(pixel).read(plane).named(f"sample{i}")
 
         return ir.join(*map(sample, range(4)))
 
@@ -123,28 +111,32 @@ class _Lists:
         name: str,
         purpose: str,
         layout: ListGrid,
-        compute: Callable[[Value, Value, _OwnLevel], Value],
+        compute: Callable[[Value, Value, Field], Value],
     ) -> Field:
-        """A fragment must read every level that its draw covers, so the coarse ones go first."""
-        first = _FIRST_SLOTS[1]
-        shorter = ListGrid(SLOTS - first, layout.parts, layout.width)
+        """Each draw reads one level, and appends the list that the draw before made for the rest.
 
-        def on_coarse_levels(search: Search) -> Value:
-            item, part = shorter.here()
-            slot = (item + first).named("slot")
-            return compute(slot, part, _OwnLevel(search.levels[1:], level_of(slot) - 1))
+        A single draw would have to read all four levels for every keypoint.
+        """
 
-        def on_all_levels(search: Search) -> Value:
-            slot, part = layout.here()
-            fine = compute(slot, part, _OwnLevel(search.levels[:1], ir.constant(0)))
-            item = ir.maximum(slot - first, 0).named("coarse_item")
-            cell = onward(shorter.start(item, "coarse"), part)
-            return ir.select(ir.positive(first - slot), fine, ir.gather(coarse, cell))
+        def from_level(number: int, own: ListGrid, coarser: Listed | None, search: Search) -> Value:
+            item, part = own.here()
+            slot = (item + _FIRST_SLOTS[number]).named("slot")
+            value = compute(slot, part, search.levels[number].plane)
+            if coarser is None:
+                return value
+            rest = (slot - _FIRST_SLOTS[number + 1]).named("rest", "Later slots are copied.")
+            cell = onward(coarser[1].start(ir.maximum(rest, 0).named("place"), "rest"), part)
+            return ir.select(ir.positive(rest + 1), ir.gather(coarser[0], cell), value)
 
-        coarse = self.define(
-            f"coarse_{name}", f"{purpose}, above level 0", shorter, on_coarse_levels
-        )
-        return self.define(name, purpose, layout, on_all_levels)
+        def listed(number: int) -> Listed:
+            coarser = listed(number + 1) if number + 1 < len(GRIDS) else None
+            own = replace(layout, count=SLOTS - _FIRST_SLOTS[number])
+            output_of = partial(from_level, number, own, coarser)
+            return self.define(
+                f"{name}{number}", f"{purpose}, from level {number} up", own, output_of
+            ), own
+
+        return listed(0)[0]
 
 
 def _placed(spots: Field, poses: Field, slot: Value) -> tuple[Value, Value]:
@@ -169,13 +161,11 @@ def _spot(search: Search) -> Value:
     return ir.choose(level_of(slot), map(on_level, range(len(GRIDS))), "spot")
 
 
-def _summits(spot: Value, own: _OwnLevel) -> Value:
+def _summits(spot: Value, plane: Field) -> Value:
     """Working the scores around a keypoint out again is cheaper than storing every pixel's."""
     first = (spot // 2).named("first", "These 2x2 cells hold the keypoint and its neighbours.")
     is_odd = ir.within(spot - 2 * first, Range(0, 1)).named("is_odd")
-    score_at = scores_from(
-        lambda x, y: own.read("quad", partial(ir.gather, cell=first + ir.constant(x, y)))
-    )
+    score_at = scores_from(lambda x, y: ir.gather(plane, first + ir.constant(x, y)).named("quad"))
 
     def line(axis: int) -> Value:
         """The scores before the keypoint, at it, and after it."""
@@ -190,11 +180,10 @@ def _summits(spot: Value, own: _OwnLevel) -> Value:
     return ir.clamp((16 * rise + bend // 2) // bend, 0, 16).named("summits")
 
 
-def _direction(spot: Pixel, own: _OwnLevel) -> Value:
+def _direction(spot: Pixel, plane: Field) -> Value:
     moment = ir.constant(0, 0)
     for (dx, dy), weight in zip(CENTROID_TAPS.tolist(), CENTROID_WEIGHTS.tolist(), strict=True):
-        ahead = own.read("ahead", partial(spot.read, dx=dx, dy=dy))
-        step = ahead - own.read("behind", partial(spot.read, dx=-dx, dy=-dy))
+        step = spot.read(plane, dx, dy).named("ahead") - spot.read(plane, -dx, -dy).named("behind")
         note = f"The difference across the keypoint at {dx}, {dy}."
         moment = (moment + step * ir.constant(*weight)).named("moment", note)
 

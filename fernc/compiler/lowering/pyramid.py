@@ -65,7 +65,7 @@ class Pyramid:
         self._fill(number, f"luma{number}", purpose, self._each_pixel(number, mean), when)
 
     def blur(self, number: int, when: When) -> None:
-        grid, last = Grid.every(2 << number, (1, 1)), (self.size(number) - 1).named("last")
+        grid, last = _padded_grid(number), (self.size(number) - 1).named("last")
         cell = ir.position(grid).named("cell")
         at = ir.minimum(cell, (last + 1) // 2).named("at")
 
@@ -93,7 +93,7 @@ class Pyramid:
 
     def _each_pixel(self, number: int, value_at: Callable[[Value], Value]) -> Value:
         last = (self.size(number) - 1).named("last")
-        first = (2 * ir.position(_luma_grid(number)) - 3).named("first")
+        first = (2 * ir.position(_padded_grid(number)) - 3).named("first")
         ends = [
             ir.minimum(ir.maximum(first + step, 0), last).named(name)
             for step, name in enumerate(("top_left", "bottom_right"))
@@ -102,7 +102,7 @@ class Pyramid:
         return ir.join(*(value_at(pixel).named(f"mean{i}") for i, pixel in enumerate(pixels)))
 
     def _fill(self, number: int, name: str, purpose: str, quad: Value, when: When) -> None:
-        field = Field(f"luma{number}", _luma_grid(number), (BYTE,) * 4)
+        field = Field(f"luma{number}", _padded_grid(number), (BYTE,) * 4)
         self._program.fill(self._lumas.setdefault(number, field), name, purpose, quad, when)
 
 
@@ -123,9 +123,10 @@ class Pixel:
         return ir.within(ir.dot(ir.gather(plane, cell), lane), BYTE)
 
 
-def _luma_grid(number: int) -> Grid:
-    """Before it is blurred, a level has a further cell on every side."""
-    return Grid.every(2 << number, (3, 3))
+def _padded_grid(number: int) -> Grid:
+    """The blur needs three further cells. A fourth keeps tiny frames' sides from being powers of
+    two, for each pattern of which llvmpipe would compile the shaders again."""
+    return Grid.every(2 << number, (4, 4))
 
 
 def _blurred(column: Sequence[Value]) -> Value:
