@@ -12,7 +12,6 @@ from fernc.compiler.schedule.fences import insert_fences
 from fernc.compiler.schedule.fusion import fuse_steps
 from fernc.compiler.schedule.layers import stack_layers
 from fernc.compiler.schedule.packing import pack_bytes
-from fernc.compiler.schedule.pairing import pair_fields
 from fernc.compiler.schedule.plan import Plan
 from fernc.compiler.schedule.repeats import find_repeats
 from fernc.compiler.schedule.routes import route_votes
@@ -28,7 +27,6 @@ PASSES: tuple[Callable[[Plan], None], ...] = (
     # Layers come first, since fusing and cutting count the textures that a step reads.
     stack_layers,
     fuse_steps,
-    pair_fields,
     cut_steps,
     # From here on, a step is one draw of at most four bytes a cell.
     pack_bytes,

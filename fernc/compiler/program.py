@@ -14,11 +14,8 @@ from fernc.compiler.ranges import BYTE, Range
 from fernc.compiler.sources import Field, Page, Source, Table
 from fernc_runtime.manifest import FRAME, FULL_FRAME, IMAGE, Condition, Grid, Parameter
 
-# A lowering keeps its values this small, so that every printer's language holds them exactly.
-MOST_BITS = 24
-# Likewise for what is divided by a power of two, and by any other number.
+# What a lowering divides by a power of two has at most this many bits, so that floats are exact.
 MOST_SHIFTED_BITS = 22
-MOST_DIVIDED_BITS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +41,11 @@ class Step:
     def sources(self) -> list[Source]:
         return list(dict.fromkeys(read.detail.source for read in self.reads))
 
+    def reads_in_place(self, read: Value) -> bool:
+        """Whether it fetches the very cell that is being filled, from a field on the same grid."""
+        source, _, dx, dy = read.detail
+        return read.op is Op.FETCH and not dx and not dy and source.grid == self.field.grid
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -65,6 +67,8 @@ class Program:
         self.outputs: dict[Field, str] = {}
         # The fields that keep their numbers for the next frame.
         self.persistent: list[Field] = []
+        # Fields of bytes that are parts of one thing, such as the scores of many classes.
+        self.wholes: list[list[Field]] = []
         # Further routines that a frame draws first, while their conditions hold.
         self.preludes: dict[str, tuple[Condition, ...]] = {}
         self._names: set[str] = set()

@@ -161,7 +161,9 @@ class Batch:
                 planes.split(self._images) if stride == 1 else planes.halve(self[Source(IMAGE, 2)])
             )
         if source.is_snapped:
-            return snapped(self[source.unsnapped], self[guide_at(stride)])
+            read, (_, height, width) = source.unsnapped(own), self.cells(stride)
+            rows, columns = (np.arange(side) * stride // read.stride for side in (height, width))
+            return snapped(self[read].take(columns, 3).take(rows, 2), self[guide_at(stride)])
         if stride > own:
             return planes.coarsen(self[Source(name, stride // 2)])
         if stride < own:

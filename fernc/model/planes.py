@@ -34,7 +34,8 @@ scoresN  What stage N wrote, at its own stride.
 snappedN At any stride, the mean of scoresN over the nine cells that lie -3, 0 and 3 cells away both
          ways, weighted so that like colours count: sum(weight * score) // sum(weight). With d the
          sum of the absolute differences from this cell in the first three channels of the image
-         (at strides 1 and 2) or of colour, a weight is 25500 // (100 + d^2).
+         (at strides 1 and 2) or of colour, a weight is 25500 // (100 + d^2). If stage N is coarser
+         than this stride, cell i takes its score from cell i // 2 of scoresN at twice the stride.
 
 Any source but the image and snappedN is also there at coarser strides: each doubling weighs cells
 2i-1 to 2i+2 by [1 3 3 1] both ways, as (sum + 32) // 64.
@@ -83,8 +84,12 @@ class Source(NamedTuple):
         return self.name.startswith(SNAPPED)
 
     @property
-    def unsnapped(self) -> "Source":
-        return Source(self.name.replace(SNAPPED, "scores"), self.stride)
+    def scores_name(self) -> str:
+        return self.name.replace(SNAPPED, "scores")
+
+    def unsnapped(self, own_stride: int) -> "Source":
+        """The scores that a snapped source averages, given the stride of their stage."""
+        return Source(self.scores_name, self.stride * (2 if own_stride > self.stride else 1))
 
 
 class Plane(NamedTuple):

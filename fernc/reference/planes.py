@@ -39,7 +39,9 @@ class Sources(dict[Source, Numbers]):
         if (name, stride) == (IMAGE, 4):
             return halved(self[Source(IMAGE, 2)])
         if (source := Source(name, stride)).is_snapped:
-            return snapped(self[source.unsnapped], self[guide_at(stride)][..., :3])
+            read = source.unsnapped(self._own_strides[source.scores_name])
+            x, y = (each * stride // read.stride for each in cells(self._image, stride))
+            return snapped(at(self[read], x, y), self[guide_at(stride)][..., :3])
         own = self._own_strides[name]
         if stride > own:
             return coarsened(self[Source(name, stride // 2)])

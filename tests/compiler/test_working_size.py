@@ -9,7 +9,6 @@ from msgspec.structs import replace
 import fernc
 from fernc.backends import open_player
 from fernc.compiler.driver import lower, schedule
-from fernc.compiler.ir import Op
 from fernc.compiler.printing.float_exactness import checked_bits
 from fernc.compiler.profiles import MOBILE
 from fernc.model.boosted import BoostedModel
@@ -80,7 +79,14 @@ def test_an_edge_comes_back_to_within_half_a_working_pixel(size):
         assert np.abs(dark - edge).max() < 0.5 * max(size) / 480
 
 
-def test_snapping_reads_a_score_and_its_colour_in_one_fetch():
-    (step,) = (each for each in steps_of(snapping_model(2, 64))[0] if each.name == "snapped0_by2")
-    fetches = {(r.source, r.detail.dx, r.detail.dy) for r in step.reads if r.op is Op.FETCH}
-    assert len(fetches) == 9
+def test_snapping_needs_no_draw_to_interpolate_the_scores():
+    names = [step.name for step in steps_of(snapping_model(2, 64))[0]]
+    assert "snapped0_by2" in names
+    assert "scores0_by2" not in names
+
+
+def test_the_scores_of_many_classes_share_a_texture():
+    model = snapping_model(9, 64)
+    plan = schedule(lower(model.as_integers(), model.classes), MOBILE)
+    (stack,) = {stack for stack in plan.stacks.values() if stack.name == "all_scores0_by4"}
+    assert [len(layer.ranges) for layer in stack.layers] == [4, 4, 1]

@@ -7,10 +7,13 @@ import pytest
 
 import fernc
 from fernc.base.progress import Progress
+from fernc.compiler.driver import lower, schedule
+from fernc.compiler.profiles import MOBILE
 from fernc.model.file import fingerprint
 from fernc.train import pieces, trials
 from fernc.train.dataset import open_dataset
 from fernc.train.labels.classes import UNLABELLED
+from fernc_runtime.manifest import FRAME
 from tests.train.scenes import coloured, grained, wired, write_folder
 
 
@@ -27,6 +30,9 @@ def test_fine_grey_textures_are_told_apart_at_a_coarse_stride():
     assert unseen_iou(result.model, grained) > 0.88
     assert result.model.stages[-1].stride >= 2
     assert result.estimate.mean_iou == pytest.approx(unseen_iou(result.model, grained), abs=0.15)
+    steps = schedule(lower(result.model.as_integers(), result.model.classes), MOBILE).drawn
+    # One more draw, which has a condition, brings the frame to the working size.
+    assert sum(step.routine == FRAME and not step.when for step in steps) + 1 <= 24
 
 
 def test_thin_rare_structures_bring_the_stride_down_to_pixels():

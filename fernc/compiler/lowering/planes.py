@@ -60,6 +60,7 @@ class Planes:
     def _define(self, source: Source, purpose: str, outputs: Iterable[Value]) -> None:
         name, grid = f"{source.name}_by{source.stride}", self.grid(source.stride)
         self._fields[source] = [self._program.define(name, purpose, each, grid) for each in outputs]
+        self._program.wholes.append(self._fields[source])
 
     def _recipe(self, source: Source) -> tuple[str, list[Value]]:
         name, stride = source
@@ -68,8 +69,9 @@ class Planes:
             return "R, G, B and luma, each the mean of 2x2 finer cells", [_halved(finer)]
         if source.is_snapped:
             (guide,) = self[guide_at(stride)]
-            fields = [_snapped(scores, guide) for scores in self[source.unsnapped]]
-            return f"{source.unsnapped.name}, averaged over nearby cells of like colour", fields
+            read = source.unsnapped(self._own_strides[source.scores_name])
+            fields = [_snapped(scores, guide, stride / read.stride) for scores in self[read]]
+            return f"{read.name}, averaged over nearby cells of like colour", fields
         if stride > self._own_strides[name]:
             finer_fields = self[Source(name, stride // 2)]
             return f"{name}, blurred and halved", list(map(_coarsened, finer_fields))
@@ -224,7 +226,8 @@ def _shapes(image: Field) -> Value:
     )
 
 
-def _snapped(scores: Field, guide: Field) -> Value:
+def _snapped(scores: Field, guide: Field, scale: float) -> Value:
+    """`scale` is the length of one of the guide's cells, in those of the scores."""
     own = ir.fetch(guide, lanes=(0, 1, 2)).named("colour")
     total, weights = (SNAP_WEIGHT * ir.fetch(scores)).named("total"), ir.constant(SNAP_WEIGHT)
     for dy, dx in itertools.product((-SNAP_REACH, 0, SNAP_REACH), repeat=2):
@@ -233,7 +236,7 @@ def _snapped(scores: Field, guide: Field) -> Value:
             d = ir.dot(apart, ir.constant(1, 1, 1)).named("apart", f"The cell at {dx}, {dy}.")
             weight = ir.constant(SNAP_WEIGHT * SNAP_SOFTNESS) // (SNAP_SOFTNESS + d * d)
             weight = weight.named("weight")
-            total = (total + weight * ir.fetch(scores, dx, dy)).named("total")
+            total = (total + weight * ir.fetch(scores, dx * scale, dy * scale)).named("total")
             weights = (weights + weight).named("weights")
     return ir.within(total // weights, BYTE)
 

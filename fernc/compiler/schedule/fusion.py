@@ -15,6 +15,12 @@ _COARSE_STRIDE = 8
 
 
 def fuse_steps(plan: Plan) -> None:
+    """Fusing two readers of a field leaves it with one, so this goes on until nothing changes."""
+    while len(fused := _fused(plan)) < len(plan.steps):
+        plan.steps = fused
+
+
+def _fused(plan: Plan) -> list[Step]:
     """A step takes in the latest of its sources first, and then any other that still fits."""
     private = _read_in_place_by_one(plan)
     waiting: dict[Source, Step] = {}
@@ -31,7 +37,7 @@ def fuse_steps(plan: Plan) -> None:
         steps[step] = None
         if step.field in private:
             waiting[step.field] = step
-    plan.steps = list(steps)
+    return list(steps)
 
 
 def _read_in_place_by_one(plan: Plan) -> set[Source]:
@@ -40,10 +46,9 @@ def _read_in_place_by_one(plan: Plan) -> set[Source]:
     for step in plan.steps:
         writers[step.field].append(step)
         for read in step.reads:
-            source, _, dx, dy = read.detail
-            readers[source].add(step)
-            if read.op is not Op.FETCH or dx or dy or source.grid != step.field.grid:
-                elsewhere.add(source)
+            readers[read.detail.source].add(step)
+            if not step.reads_in_place(read):
+                elsewhere.add(read.detail.source)
     return {
         field
         for field, steps in writers.items()

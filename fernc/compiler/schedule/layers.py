@@ -6,6 +6,7 @@ only one texture unit for them all.
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from itertools import chain
 
 from fernc.compiler.ir import Op
@@ -22,15 +23,30 @@ def stack_layers(plan: Plan) -> None:
     layers = _layers_in_order(plan, features)
     turns = {field: turn for turn, field in enumerate(chain(*layers.values()))}
     for grid, fields in layers.items():
-        # A stack is never taller than the frame, so that it fits wherever the frame does.
-        if 1 < len(fields) <= _stride(grid):
-            stack = Stack(plan.program.unique(f"planes_by{_stride(grid)}"), tuple(fields))
-            plan.stacks |= dict.fromkeys(fields, stack)
+        _stack(plan, f"planes_by{_stride(grid)}", fields)
+    for fields in _parts_read_around(plan):
+        _stack(plan, f"all_{fields[0].name}", fields)
     if features:
         first = next(turn for turn, step in enumerate(plan.steps) if step.field in features)
         plan.steps[first:] = sorted(
             plan.steps[first:], key=lambda step: turns.get(step.field, math.inf)
         )
+
+
+def _stack(plan: Plan, name: str, fields: list[Field]) -> None:
+    # A stack is never taller than the frame, so that it fits wherever the frame does.
+    if 1 < len(fields) <= _stride(fields[0].grid):
+        plan.stacks |= dict.fromkeys(fields, Stack(plan.program.unique(name), tuple(fields)))
+
+
+def _parts_read_around(plan: Plan) -> Iterator[list[Field]]:
+    """The parts of each whole, unless they are read only in place, and so may be fused away."""
+    reads = [(step, read) for step in plan.steps for read in step.reads]
+    gathered = {read.source for _, read in reads if read.op is not Op.FETCH}
+    around = {read.source for step, read in reads if not step.reads_in_place(read)}
+    for whole in plan.program.wholes:
+        if parts := [part for part in whole if part in around and part not in gathered]:
+            yield parts
 
 
 def _layers_in_order(plan: Plan, features: list[Field]) -> dict[Grid, list[Field]]:

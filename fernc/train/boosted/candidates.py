@@ -35,8 +35,8 @@ def offered_planes(
         ]
         strides += [phase.stride] if 1 < phase.stride < own else []
         sources |= {scores_of(len(earlier) - 1, s): len(earlier[-1].bias) for s in strides}
-        for stride in phase.snapped:
-            sources[Source(f"{SNAPPED}{len(earlier) - 1}", stride)] = len(earlier[-1].bias)
+        if phase.snapped:
+            sources[Source(f"{SNAPPED}{len(earlier) - 1}", phase.stride)] = len(earlier[-1].bias)
 
     planes = [
         Plane(*source, channel, dx, dy)
@@ -76,6 +76,8 @@ def _offsets(source: Source, phase: Phase, earlier: Sequence[Stage]) -> list[tup
     directions, steps = _RING, [1, 2] if stride >= 32 else [1]
     if source.stage is not None:
         directions = _RING if stride >= earlier[-1].stride and not source.is_snapped else []
+        # Four cells of this stride reach as far as two of the next, which would cost a draw.
+        steps += [4] if stride == phase.context == 32 else []
     elif name == IMAGE:
         if phase.stride > min(stride, 2):
             return []

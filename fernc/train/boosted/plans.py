@@ -23,10 +23,10 @@ class Phase:
     # The coarsest image source that it reads, and whether it reads any away from its own cell.
     coarsest: int = 32
     looks_around: bool = True
-    # The coarsest stride at which it reads the scores before it.
+    # The coarsest stride at which it reads the scores before it. Each stride costs a draw.
     context: int = 64
-    # The strides at which it reads those scores snapped to the image's edges.
-    snapped: tuple[int, ...] = ()
+    # Whether it also reads those scores snapped to the image's edges.
+    snapped: bool = False
     # The share of its samples that lie at borders between classes.
     at_borders: float = 0
 
@@ -67,21 +67,11 @@ REGIONS = Plan(
     "regions",
     (
         Phase(8, 48, depth=5, rate=0.24, damping=100, coarsest=16, looks_around=False),
-        Phase(16, 96, depth=5, rate=0.24, damping=100),
+        Phase(16, 96, depth=5, rate=0.24, damping=100, context=32),
         Phase(16, 64, depth=5, rate=0.24, damping=100),
-        Phase(8, 32, coarsest=16, context=16, snapped=(8,), at_borders=0.3),
-        replace(_EDGES, snapped=(4, 8), at_borders=0.6),
-        replace(
-            _EDGES,
-            stride=2,
-            ferns=5,
-            rate=0.6,
-            taps=5,
-            coarsest=4,
-            context=4,
-            snapped=(2, 4),
-            at_borders=0.7,
-        ),
+        Phase(8, 32, coarsest=16, context=16, snapped=True, at_borders=0.3),
+        replace(_EDGES, snapped=True, at_borders=0.6),
+        replace(_EDGES, stride=2, ferns=5, rate=0.6, taps=5, coarsest=4, context=4, at_borders=0.7),
     ),
     Effort(views=1024, samples=240_000, searched=8000, shortlist=64, differences=300),
     balance=0.75,
