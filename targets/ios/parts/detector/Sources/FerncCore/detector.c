@@ -221,6 +221,7 @@ bool fernc_keypoints(fernc_detector *detector, const float **keypoints, size_t *
         fernc_read_texture(detector->player, "keypoints", KEYPOINT_BYTES * SLOTS, error);
     if (!records) return false;
     int width = fernc_width(detector->player), height = fernc_height(detector->player);
-    *count = (size_t)list_keypoints(&detector->session, records, width, height, detector->keypoints);
+    Session *session = &detector->session;
+    *count = (size_t)list_keypoints(session, records, width, height, detector->keypoints);
     return true;
 }
