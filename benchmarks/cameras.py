@@ -154,6 +154,7 @@ def main() -> None:
         rows.append(measured(fernc.load_model(file), pairs, strangers))
         if trained:
             rows[-1]["training s"] = seconds
+        if trained and trained.estimate:
             rows[-1]["estimate"] = 100 * trained.estimate.mean_iou
             rows[-1]["estimate's error"] = abs(rows[-1]["estimate"] - rows[-1]["as is"])
         print(task.name, *(f"{name} {value:.1f}" for name, value in rows[-1].items()), sep="  ")

@@ -37,7 +37,8 @@ def play_whole(
     if (tiling := player.bundle.manifest.tiling) is None:
         raise FerncError(
             f"a frame of {width}x{height} is too large for {player.renderer}, which allows "
-            f"{player.max_texture_size} pixels a side"
+            f"{player.max_texture_size} pixels a side",
+            "the cpu back end takes larger frames",
         )
     whole = [np.empty((height, width, 4), np.uint8) for _ in range(1 + overlay + matte)]
     spans = (_spans(player, tiling, length) for length in (height, width))
