@@ -111,7 +111,7 @@ def scores_from(quad_at: ByPlace) -> ByPlace:
 
     def unpaired(both: Value, name: str, note: str = "") -> Value:
         both = both.named("both", note)
-        right = ir.within((both + _PAIRED // 2) // _PAIRED, _DIFFERENCE).named("right")
+        right = ((both + _PAIRED // 2) // _PAIRED).named("right")
         return ir.join(ir.within(both - _PAIRED * right, _DIFFERENCE), right).named(name)
 
     @cache

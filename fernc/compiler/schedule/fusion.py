@@ -16,13 +16,15 @@ _COARSE_STRIDE = 8
 
 def fuse_steps(plan: Plan) -> None:
     """Fusing two readers of a field leaves it with one, so this goes on until nothing changes."""
-    while len(fused := _fused(plan)) < len(plan.steps):
-        plan.steps = fused
-
-
-def _fused(plan: Plan) -> list[Step]:
-    """A step takes in the latest of its sources first, and then any other that still fits."""
     private = _read_in_place_by_one(plan)
+    while len(fused := _fused(plan, private)) < len(plan.steps):
+        plan.steps = fused
+        # What a route stores in several texels is too much work for one shader.
+        private = {each for each in _read_in_place_by_one(plan) if texel_count(each.ranges) == 1}
+
+
+def _fused(plan: Plan, private: set[Source]) -> list[Step]:
+    """A step takes in the latest of its sources first, and then any other that still fits."""
     waiting: dict[Source, Step] = {}
     steps: dict[Step, None] = {}
     for step in plan.steps:
