@@ -48,7 +48,7 @@ def _check(bundle: Bundle, platform: str) -> Check:
         return Check(BUNDLE, name, "\n".join(filter(None, faults)))
     why = (
         f"{manifest.generator} wrote it, so only its shaders and tables were compared; "
-        "`fernc compile` takes this bundle, and brings it forward"
+        "run `fernc compile` on the bundle to have all of it checked"
     )
     return Check(BUNDLE, name, skipped=why)
 

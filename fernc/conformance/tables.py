@@ -51,7 +51,8 @@ def table_checks(bundle: Bundle, model: IntegerModel) -> Iterator[Check]:
     if (generator := bundle.manifest.generator) == GENERATOR:
         yield Check(BUNDLE, "fresh compile", "\n".join(changes_since_compiling(bundle, model)))
     else:
-        yield Check(BUNDLE, "fresh compile", skipped=f"{generator} compiles differently")
+        why = f"{generator} wrote the bundle; run `fernc compile` on it to allow this check"
+        yield Check(BUNDLE, "fresh compile", skipped=why)
 
 
 def _wrong_contents(bundle: Bundle, model: IntegerModel) -> list[str]:

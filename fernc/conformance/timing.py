@@ -36,7 +36,6 @@ _LEAST_TURN = 0.03
 _ATTEMPTS = 3
 # Which of a bundle's shaders each back end runs.
 _SHADERS = {"gl": GLSL.name, "webgl": GLSL.name, "webgpu": WGSL.name}
-_NO_SHADERS = "the cpu back end runs no shaders, so it has no timing baseline"
 
 
 class Entry(msgspec.Struct):
@@ -66,7 +65,7 @@ def record_timing(
     if Path(file).exists() and Path(file).stat().st_size and not update:
         raise FerncError(f"{file}: already holds a baseline", "pass --update to replace it")
     entries = []
-    for name in backend_names(backend):
+    for name in _with_shaders(backend_names(backend)):
         with (
             closing(open_player(Bundle.open(bundle), name)) as player,
             _calibration(player, name) as ruler,
@@ -79,28 +78,34 @@ def record_timing(
 
 def read_baseline(file: PathName, backends: Sequence[str]) -> list[Entry]:
     """These back ends' entries. A file that leaves any of their shaders untimed is refused."""
-    entries = [e for e in read_record(Path(file), _Baseline).entries if e.backend in backends]
-    timed = {_SHADERS.get(entry.backend) for entry in entries}
-    untimed = [name for name in backends if name in _SHADERS and _SHADERS[name] not in timed]
-    if untimed or not entries:
-        wanted = [name for name in backends if name in _SHADERS]
+    wanted = _with_shaders(backends)
+    entries = [e for e in read_record(Path(file), _Baseline).entries if e.backend in wanted]
+    timed = {_SHADERS[entry.backend] for entry in entries}
+    if untimed := [name for name in wanted if _SHADERS[name] not in timed]:
         options = "".join(f" --backend {name}" for name in wanted)
         raise FerncError(
-            f"{file}: has no baseline for {' or '.join(untimed or backends)}",
-            f"record one with `fernc record BUNDLE --timing {file}{options} --update`"
-            if wanted
-            else _NO_SHADERS,
+            f"{file}: has no baseline for {' or '.join(untimed)}",
+            f"record one with `fernc record BUNDLE --timing {file}{options} --update`",
         )
     return entries
 
 
 def check_timing(players: dict[str, Playback], entries: list[Entry]) -> Iterator[Check]:
-    for name, player in players.items():
+    for name in _with_shaders(list(players)):
         own = [entry for entry in entries if entry.backend == name]
-        yield from (_check(player, entry) for entry in own)
+        yield from (_check(players[name], entry) for entry in own)
         if not own:
             why = "it has no baseline, but the same shaders were timed on another back end"
-            yield Check(name, "timing", skipped=why if name in _SHADERS else _NO_SHADERS)
+            yield Check(name, "timing", skipped=why)
+
+
+def _with_shaders(backends: Sequence[str]) -> list[str]:
+    """The back ends that can be timed. `cpu` may be named beside them."""
+    if names := [name for name in backends if name in _SHADERS]:
+        return names
+    raise FerncError(
+        "the cpu back end runs no shaders, so it has no timing baseline", "add `--backend gl`"
+    )
 
 
 def _check(player: Playback, entry: Entry) -> Check:
@@ -147,8 +152,6 @@ def _frame_seconds(player: Playback, turn: float) -> float:
 @contextmanager
 def _calibration(player: Playback, backend: str) -> Iterator[Playback]:
     """A bundle of its own, so that every player can run it. Changing it would void baselines."""
-    if backend == "cpu":
-        raise FerncError(_NO_SHADERS)
     fragment = "shaders/calibration.frag"
     files = {
         VERTEX_SHADER: render("shaders/quad.vert.jinja", header=[]).encode(),

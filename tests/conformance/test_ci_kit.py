@@ -154,10 +154,11 @@ def test_timing_follows_the_shader_and_not_the_machine(
 
     monkeypatch.setattr(timing, "_frame_seconds", frame_seconds)
     monkeypatch.setattr(timing, "_SECONDS", 0)
-    fernc.record_timing(bundle, tmp_path / "timing.json", sizes=[(32, 24)])
+    file, backends = tmp_path / "timing.json", ["gl", "cpu"]
+    fernc.record_timing(bundle, file, backend=backends, sizes=[(32, 24)])
     speeds.update(model=0.004 * slowdown * machine, calibration=0.002 * machine)
-    verification = fernc.verify(bundle, backend=["gl", "cpu"], timing=tmp_path / "timing.json")
-    assert ("cpu", "timing") in [(check.group, check.name) for check in verification.skipped]
+    verification = fernc.verify(bundle, backend=backends, timing=file)
+    assert "timing" not in [check.name for check in verification.skipped]  # --strict would fail
     assert failed(verification) == ([] if passes else [("gl", "timing at 32x24")])
 
 
@@ -166,9 +167,11 @@ def test_shaders_with_no_timing_baseline_are_refused(tmp_path, bundle):
     file = tmp_path / "timing.json"
     file.write_text(json.dumps({"format": "fernc-timing", "version": 1, "entries": [entry]}))
     assert timing.read_baseline(file, ["gl", "webgl"])  # they run the same shaders
-    for backends in (["gl", "webgpu"], ["webgl"], ["cpu"]):
+    for backends in (["gl", "webgpu"], ["webgl"]):
         with pytest.raises(fernc.FerncError, match=f"has no baseline for {backends[-1]}"):
             fernc.verify(bundle, backend=backends, timing=file)
+    with pytest.raises(fernc.FerncError, match="the cpu back end runs no shaders"):
+        fernc.verify(bundle, backend="cpu", timing=file)
 
 
 def test_the_pytest_plugin_records_passes_times_and_fails(tmp_path, bundle, photos):
