@@ -125,6 +125,8 @@ def test_no_function_allocates(module, language):
         "search.best[0] = round(search.best[1])",
         "other = Search()",
         "while True: return",
+        "for i in range(3): i += 1",
+        "for i in range(search.cells[0]): search.cells[0] = i",
     ],
 )
 def test_what_languages_would_differ_on_is_refused_with_its_place(module_of, statement):

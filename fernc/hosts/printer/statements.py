@@ -34,6 +34,8 @@ def _statement(scope: Scope, node: ast.stmt, later: list[ast.stmt]) -> Iterator[
         case ast.AugAssign(target, ast.Add() | ast.Sub() | ast.Mult() | ast.Div() as op, value):
             yield f"{text(target)} {OPERATORS[type(op)][0]}= {text(value)};"
         case ast.For(ast.Name(name), ast.Call(ast.Name("range"), [_] | [_, _] as span), body, []):
+            if _steers_itself(node, span[-1]):
+                raise scope.unsupported(node)
             yield _loop(scope, "step" if name == "_" else name, span)
             yield from block(scope, body, {name: INT})
             yield "}"
@@ -54,6 +56,18 @@ def _loop(scope: Scope, name: str, span: list[ast.expr]) -> str:
     index, stop = scope.spelt(name), expression(scope, span[-1]).within(SUM)
     declared = scope.language.changing + scope.declared(name, INT)
     return f"for ({declared} = {first}; {index} < {stop}; {index}++) {{"
+
+
+def _steers_itself(loop: ast.For, stop: ast.expr) -> bool:
+    """Assigning to its index or its end would change a printed loop, but not Python's."""
+    steering = {ast.unparse(part) for part in [loop.target, *ast.walk(stop)]}
+    return any(
+        isinstance(part, ast.Name | ast.Attribute | ast.Subscript)
+        and isinstance(part.ctx, ast.Store)
+        and ast.unparse(part) in steering
+        for statement in loop.body
+        for part in ast.walk(statement)
+    )
 
 
 def _branches(scope: Scope, node: ast.If, keyword: str) -> Iterator[str]:
