@@ -1,6 +1,6 @@
 """Train ferns, compile them to GLSL ES 2.0, and prove the shaders exact.
 
-Names are imported on first use, so that `fernc --help` does not wait for numpy.
+Names are imported on first use, so that `fernc --help` does not wait for numba.
 """
 
 import importlib

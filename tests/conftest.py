@@ -16,7 +16,7 @@ os.environ.setdefault("GALLIVM_PERF", "nopt")
 os.environ.setdefault("LP_NUM_THREADS", "0")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# The compilers make millions of small objects, and Python would look them over too often.
+# numba and the compiler make millions of small objects, and Python would look them over too often.
 gc.set_threshold(50_000)
 
 # Workers take files in order, so the slowest start first and none is left running alone at the end.

@@ -90,7 +90,7 @@ def test_all_that_the_table_names_for_a_kind_exists(kind):
     [
         ("cli", "numpy"),
         ("jobs.batch, fernc.jobs.labelling", "fernc.model.paper"),
-        ("jobs.batch, fernc.jobs.labelling", "llvmlite"),
+        ("jobs.batch, fernc.jobs.labelling", "numba"),
         ("jobs.batch", "cv2"),
     ],
 )

@@ -1,32 +1,33 @@
-"""Compiles inner loops, and spreads rows over the processor's cores."""
+"""Compiles inner loops with numba, and spreads rows over the processor's cores."""
 
 import os
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
+import numba
 import numpy as np
-
-from fernc.base.errors import FerncError
-from fernc.cpu.native.calling import Dialect, native
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
 _THREAD_NAME = "fernc-worker"
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
-    """`fernc.cpu.native` says what a kernel may use. Kernels release the interpreter lock."""
-    return cast(Function, native(function, Dialect("fernc.cpu.native.arithmetic:Arithmetic")))
+    """Kernels release the interpreter lock. Plain threads start faster than numba's own."""
+    with suppress(RuntimeError):  # numba can write to no folder, so each process compiles afresh
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 @kernel
 def largest(values: np.ndarray) -> int:
-    """`np.argmax`, for kernels."""
+    """`np.argmax`, which numba is slow to compile."""
     found = 0
     for index in range(1, len(values)):
         if values[index] > values[found]:
@@ -34,15 +35,9 @@ def largest(values: np.ndarray) -> int:
     return found
 
 
-@cache
 def thread_count() -> int:
-    """The cores this process may use, or FERNC_THREADS."""
-    for name in "FERNC_THREADS", "NUMBA_NUM_THREADS":
-        if given := os.environ.get(name):
-            if not given.isdecimal() or int(given) < 1:
-                raise FerncError(f"{name} is {given!r}, but must be a whole number above 0")
-            return int(given)
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """The cores this process may use, or NUMBA_NUM_THREADS."""
+    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
 
 
 def in_parallel(work: Callable[..., Result], *arguments: Iterable[Any]) -> Iterator[Result]:

@@ -133,7 +133,8 @@ def _replace_with_offsets(samples: Pixels, means: Pixels) -> None:
     for top in range(means.shape[1]):
         for left in range(means.shape[2]):
             inside, outside = means[0, top, left], means[1, top, left]
-            r, g, b = _axis(inside[0] - outside[0], inside[1] - outside[1], inside[2] - outside[2])
+            red, green, blue = int32(inside[0]), int32(inside[1]), int32(inside[2])
+            r, g, b = _axis(red - outside[0], green - outside[1], blue - outside[2])
             for side in range(2):
                 mean = means[side, top, left]
                 centre = r * mean[0] + g * mean[1] + b * mean[2]

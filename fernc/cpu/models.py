@@ -1,4 +1,4 @@
-"""The kernels for every form of model. They are imported when first needed."""
+"""The kernels for every form of model. They, and so numba, are imported when first needed."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol

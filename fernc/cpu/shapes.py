@@ -14,6 +14,7 @@ def shapes(source: Pixels) -> Pixels:
     _, images, height, width = source.shape
     found = np.empty((4, images, (height + 3) // 4, (width + 3) // 4), np.uint8)
     span = 4 * found.shape[3]
+    # numba does not know that the parts of an unpacked array are contiguous, and uses no vectors.
     greys, tints = np.empty((6, span + 2), int16), np.empty((6, span + 2), int16)
     blue, extremes = np.empty(span + 2, int16), np.empty((3, span + 2), int16)
     terms = np.empty((4, span), int16)

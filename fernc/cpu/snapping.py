@@ -14,8 +14,7 @@ def snapped(scores: Pixels, guide: Pixels) -> Pixels:
     channels, images, height, width = scores.shape
     found, pitch = np.empty_like(scores), width + 2 * SNAP_REACH
     size, down = pitch * (height + 2 * SNAP_REACH), pitch * SNAP_REACH
-    gaps, first = np.empty(4, int), down + SNAP_REACH
-    gaps[0], gaps[1], gaps[2], gaps[3] = SNAP_REACH, down - SNAP_REACH, down, first
+    gaps, first = (SNAP_REACH, down - SNAP_REACH, down, down + SNAP_REACH), down + SNAP_REACH
     colours, weights = np.empty((3, size), np.uint8), np.empty((4, size), np.uint8)
     padded, means = np.empty(size, np.uint8), np.empty(size - 2 * first, np.uint8)
     sums, totals = np.empty(len(means), uint16), np.empty(len(means), int32)
@@ -23,8 +22,7 @@ def snapped(scores: Pixels, guide: Pixels) -> Pixels:
         for channel in range(3):
             _pad(guide[channel, image], colours[channel])
         sums[:] = SNAP_WEIGHT
-        for way in range(4):
-            gap = gaps[way]
+        for way, gap in enumerate(gaps):
             _weigh(colours, gap, weights[way])
             ahead, behind = weights[way, first:], weights[way, first - gap :]
             for i in range(len(sums)):
@@ -34,8 +32,7 @@ def snapped(scores: Pixels, guide: Pixels) -> Pixels:
             own = padded[first:]
             for i in range(len(totals)):
                 totals[i] = SNAP_WEIGHT * own[i]
-            for way in range(4):
-                gap = gaps[way]
+            for way, gap in enumerate(gaps):
                 ahead, behind = weights[way, first:], weights[way, first - gap :]
                 later, earlier = padded[first + gap :], padded[first - gap :]
                 for i in range(len(totals)):

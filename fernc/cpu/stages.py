@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-from numpy import int16, uint32
+from numpy import int16, uint32, uint64
 from numpy.typing import NDArray
 
 from fernc.cpu import planes
@@ -212,9 +212,10 @@ def _resample(plane: Pixels, own: int, stride: int, dx: int, dy: int, into: Pixe
     rows, columns = np.empty(height, np.uint32), np.empty(width, np.uint32)
     _under(stride, own, dx, plane.shape[1], columns)
     _under(stride, own, dy, plane.shape[0], rows)
+    flat = into.reshape(-1)
     for y in range(height):
         if y and rows[y] == rows[y - 1]:
-            into[y] = into[y - 1]
+            _copy(flat, (y - 1) * width, flat, y * width, width)
         else:
             for x in range(width):
                 into[y, x] = plane[rows[y], columns[x]]
@@ -227,15 +228,21 @@ def _shift(plane: Pixels, dx: int, dy: int, into: Pixels) -> None:
     dx, dy = min(max(dx, 1 - width), width - 1), min(max(dy, 1 - height), height - 1)
     top, bottom = max(-dy, 0), min(height - dy, height)
     left, right = max(-dx, 0), min(width - dx, width)
-    first, stop = top * width + left, (bottom - 1) * width + right
-    into.reshape(-1)[first:stop] = plane.reshape(-1)[first + dy * width + dx :][: stop - first]
+    flat, first, stop = into.reshape(-1), top * width + left, (bottom - 1) * width + right
+    _copy(plane.reshape(-1), first + dy * width + dx, flat, first, stop - first)
     edge = uint32(left if dx < 0 else right - 1)
     for x in range(0 if dx < 0 else right, left if dx < 0 else width):
         for y in range(top, bottom):
             into[uint32(y), uint32(x)] = into[uint32(y), edge]
     nearest = top if dy < 0 else bottom - 1
     for y in range(0 if dy < 0 else bottom, top if dy < 0 else height):
-        into[y] = into[nearest]
+        _copy(flat, nearest * width, flat, y * width, width)
+
+
+@kernel
+def _copy(source: Pixels, start: int, into: Pixels, place: int, count: int) -> None:
+    for i in range(count):
+        into[uint64(place) + uint64(i)] = source[uint64(start) + uint64(i)]
 
 
 @kernel

@@ -60,7 +60,7 @@ def test_a_model_is_compiled_and_played_with_nowhere_to_cache(site, tmp_path):
     path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
     command = [sys.executable, "-S", "-c", PROGRAM, ROOT / "tests/snapshots/toy.json"]
     environment = os.environ | {"PYTHONPATH": path, "HOME": str(tmp_path / "home")}
-    for name in "FERNC_CACHE_DIR", "NUMBA_CACHE_DIR", "XDG_CACHE_HOME":
+    for name in "NUMBA_CACHE_DIR", "XDG_CACHE_HOME":
         environment.pop(name, None)
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

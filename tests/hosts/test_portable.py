@@ -1,4 +1,4 @@
-"""Printed code gives the kernels' numbers in every language, and keeps what its author wrote."""
+"""Printed code gives numba's numbers in every language, and keeps what its author wrote."""
 
 import importlib
 import subprocess
@@ -82,7 +82,7 @@ def module_of(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_printed_code_gives_the_kernels_numbers_exactly(name, wanted, tmp_path):
+def test_printed_code_gives_numba_s_numbers_exactly(name, wanted, tmp_path):
     language, file, program, commands = PROGRAMS[name]
     (tmp_path / file).write_text(program.replace("CODE", printed(portable_sample, language)))
     outputs = [subprocess.check_output(each.split(), cwd=tmp_path) for each in commands]
@@ -140,10 +140,10 @@ def test_a_name_has_one_meaning_in_all_the_modules_of_a_file(module_of):
         printed(module_of(f"{PREAMBLE}_TOLERANCE = 1.0\n"), JAVA)
 
 
-def test_printing_does_not_wait_for_llvm():
+def test_printing_does_not_wait_for_numba():
     script = (
         "import sys; from fernc.hosts import printer; from fernc.portable import description, "
         "detection; [printer.printed(each, printer.C) for each in (description, detection)]; "
-        "print('llvmlite' in sys.modules)"
+        "print('numba' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

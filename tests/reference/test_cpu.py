@@ -135,7 +135,7 @@ def test_verify_on_cpu_notices_a_wrong_kernel(tmp_path, monkeypatch, model, kern
     assert f"in the output '{output}' of fernc.cpu" in failures["plain reference"]
 
 
-def test_compiling_a_boosted_model_needs_no_llvm(tmp_path):
+def test_compiling_a_boosted_model_needs_no_numba(tmp_path):
     save_model(random_stages(), tmp_path / "model.json")
-    script = "import sys, fernc; fernc.compile('model.json', 'o'); print('llvmlite' in sys.modules)"
+    script = "import sys, fernc; fernc.compile('model.json', 'out'); print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"False\n"

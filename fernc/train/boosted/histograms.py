@@ -1,4 +1,4 @@
-"""The inner loops of boosting. A gradient and its curvature lie side by side as a pair, which
+"""The inner loops of boosting. A gradient and its curvature travel as one complex number, which
 makes each histogram update a single addition."""
 
 import numpy as np
@@ -20,10 +20,10 @@ def binned(values: Pixels, pairs: np.ndarray) -> tuple[Pixels, Integers]:
     bins = np.empty((len(pairs), values.shape[1]), np.uint8)
     edges = np.full((len(pairs), BINS), 255, np.int32)
     seen = min(values.shape[1], _QUANTILE_SAMPLES)
-    bin_of, histogram = np.empty(511, np.uint8), np.empty(511, np.int32)
+    bin_of = np.empty(511, np.uint8)
     for candidate in range(len(pairs)):
         first, second = values[pairs[candidate, 0]], values[pairs[candidate, 1]]
-        histogram[:] = 0
+        histogram = np.zeros(511, np.int32)
         for i in range(seen):
             histogram[np.uint32(255 + np.int32(first[i]) - np.int32(second[i]))] += 1
         current = below = 0
@@ -43,14 +43,13 @@ def by_importance(
     gradient: Singles, curvature: Singles, density: float, offset: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Takes each sample with probability `density` * (|gradient| + curvature), and reweights it."""
-    rows, weighted = np.empty(len(gradient), np.uint32), np.empty((len(gradient), 2), np.float32)
+    rows, weighted = np.empty(len(gradient), np.uint32), np.empty(len(gradient), np.complex64)
     count = 0
     for i in range(len(gradient)):
         chance = min((abs(gradient[i]) + curvature[i]) * density, 1.0)
         offset += chance
         if offset >= 1:
-            rows[count] = i
-            weighted[count, 0], weighted[count, 1] = gradient[i] / chance, curvature[i] / chance
+            rows[count], weighted[count] = i, complex(gradient[i] / chance, curvature[i] / chance)
             offset -= 1
             count += 1
     return rows[:count], weighted[:count]
@@ -72,25 +71,23 @@ def best_cuts(
 ) -> tuple[Singles, Integers]:
     """For each candidate, the bin to cut after for the most Newton gain over the present leaves."""
     gains, cuts = np.empty(len(bins), np.float32), np.empty(len(bins), np.int32)
-    histogram = np.empty((leaves * BINS, 2), np.float32)
-    given = weighted.reshape(-1, 2)  # which tells LLVM that a row is a pair
+    histogram = np.empty(leaves * BINS, np.complex64)
     gain, slope, bend = np.empty((3, BINS), np.float32)
     for candidate in range(len(bins)):
         histogram[:] = 0
         gain[:] = 0
         row = bins[candidate]
         for i in range(len(row)):
-            _add_pair(histogram[leaf[i] * BINS + row[i]], given[i, 0], given[i, 1])
+            histogram[np.uint32(leaf[i] * np.uint32(BINS) + row[i])] += weighted[i]
         for start in range(0, len(histogram), BINS):
-            slopes = bends = np.float32(0)
+            total = np.complex64(0)
             for cut in range(BINS):
-                slopes += histogram[start + cut, 0]
-                bends += histogram[start + cut, 1]
-                slope[cut], bend[cut] = slopes, bends
+                total += histogram[start + cut]
+                slope[cut], bend[cut] = total.real, total.imag
             for cut in range(BINS):
-                rest = slopes - slope[cut]
+                rest = total.real - slope[cut]
                 gain[cut] += slope[cut] * slope[cut] / (bend[cut] + damping)
-                gain[cut] += rest * rest / (bends - bend[cut] + damping)
+                gain[cut] += rest * rest / (total.imag - bend[cut] + damping)
         cuts[candidate] = largest(gain[:-1])
         gains[candidate] = max(gain[cuts[candidate]] - gain[-1], 1e-6)
     return gains, cuts
@@ -98,17 +95,13 @@ def best_cuts(
 
 @kernel
 def leaf_sums(leaf: np.ndarray, leaves: int, gradient: Singles, curvature: Singles) -> np.ndarray:
-    """With shape (channels, leaves, 2)."""
-    sums = np.zeros((len(gradient), leaves, 2), np.float32)
+    sums = np.zeros((len(gradient), leaves), np.complex64)
     for channel in range(len(gradient)):
         for i in range(len(leaf)):
-            _add_pair(sums[channel, leaf[i]], gradient[channel, i], curvature[channel, i])
+            sums[channel, leaf[i]] += np.complex64(
+                complex(gradient[channel, i], curvature[channel, i])
+            )
     return sums
-
-
-@kernel
-def _add_pair(sums: Singles, gradient: np.float32, curvature: np.float32) -> None:
-    sums[0], sums[1] = sums[0] + gradient, sums[1] + curvature
 
 
 @kernel

@@ -27,8 +27,8 @@ class Loss:
     def newton_table(
         self, leaf: np.ndarray, leaves: int, rate: float, damping: float
     ) -> np.ndarray:
-        slopes, bends = leaf_sums(leaf, leaves, self.gradient, self.curvature).T
-        return np.asarray(_VOTES_PER_LOGIT * rate * slopes / (bends + damping))
+        sums = leaf_sums(leaf, leaves, self.gradient, self.curvature).T
+        return np.asarray(_VOTES_PER_LOGIT * rate * sums.real / (sums.imag + damping))
 
     def add(self, leaf: np.ndarray, votes: np.ndarray) -> NDArray[np.int8]:
         """Adds a fern, and returns its table as it will be stored."""
