@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from fernc.cpu.decision import Scale, decide_row, scale_of
+from fernc.cpu.decision import Scale, Words, as_words, decide_row, scale_of
 from fernc.cpu.kernels import in_bands, kernel
-from fernc.cpu.mixing import even_mixes, mix_row, new_held
+from fernc.cpu.mixing import Held, even_mixes, mix_row, new_held
 from fernc.cpu.stages import Batch, Run, fern_leaves, runs_of
 from fernc.cpu.working_size import score_mixes, working_image
 from fernc.model.boosted import IntegerBoostedModel
@@ -36,7 +36,8 @@ def evaluate(model: IntegerBoostedModel, frame: Pixels) -> Pixels:
     settings = columns, span, model.lone_rival, scale_of(model.decision)
 
     def decide(start: int, stop: int) -> None:
-        _decide(scores, rows[start:stop], *settings, result[start:stop])
+        held = new_held(scores, len(columns))
+        _decide(scores, rows[start:stop], *settings, held, as_words(result[start:stop]))
 
     in_bands(len(frame), decide, _PIXELS_PER_BAND // (frame.shape[1] * len(scores)) + 1)
     return result
@@ -73,11 +74,13 @@ def _decide(
     span: int,
     rival: int,
     scale: Scale,
-    result: Pixels,
+    held: Held,
+    result: Words,
 ) -> None:
     first, width = 1 if len(cells) == 1 else 0, len(columns)
-    scores = np.full((len(cells) + first, width), rival, np.int32)
-    work, held = np.empty((4, width), np.int32), new_held(len(cells), width)
+    scores, work = np.empty((len(cells) + first, width), np.int32), np.empty((4, width), np.int32)
+    for x in range(width):
+        scores[0, x] = rival
     for y in range(len(rows)):
         mix_row(cells, rows[y], columns, span, held, scores[first:])
         decide_row(scores, scale, work, result[y])

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fernc.cpu.kernels import in_bands, kernel
+from fernc.cpu.kernels import helper, in_bands, kernel
 from fernc.model.checks import Integers
 from fernc_runtime.bundle import Pixels
 
@@ -42,7 +42,7 @@ def leaves(tests: ColourTests, image: Pixels) -> Leaves:
     return found
 
 
-@kernel
+@helper
 def leaf_row(
     planes: Pixels, start: int, taps: np.ndarray, z: np.ndarray, signs: Integers, leaf: Leaves
 ) -> None:

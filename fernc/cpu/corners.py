@@ -10,7 +10,7 @@ import numpy as np
 from numpy import int32, uint16, uint32
 from numpy.typing import NDArray
 
-from fernc.cpu.kernels import kernel
+from fernc.cpu.kernels import helper, kernel
 from fernc.model.checks import Integers
 from fernc.model.corners import (
     BLOCK,
@@ -146,7 +146,7 @@ def _best_in_cells(scores: Scores, limit: int, columns: int, rows: int) -> Integ
     return spots[:count]
 
 
-@kernel
+@helper
 def _keep_stronger(scores: Scores, y: int, count: int, best: Scores, best_y: Scores) -> None:
     up, mid, down = (
         scores[y - 1, MARGIN - 1 :],
@@ -189,14 +189,14 @@ def _sampled(plane: Pixels, scores: Scores, spots: Integers) -> tuple[Integers, 
     return poses, patches
 
 
-@kernel
+@helper
 def _summit(before: int, centre: int, after: int) -> int:
     """Where the parabola peaks, from 0 (half a pixel before) to 16 (half a pixel after)."""
     rise, fall = int32(centre) - int32(before), int32(centre) - int32(after)
     return int((16 * rise + (rise + fall) // 2) // (rise + fall))
 
 
-@kernel
+@helper
 def _direction(flat: Pixels, centre: int, pitch: int) -> tuple[int, int]:
     moment_x = moment_y = 0
     for tap in range(len(CENTROID_TAPS)):

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy import float32, int32
+from numpy.typing import NDArray
 
-from fernc.cpu.kernels import in_bands, kernel
+from fernc.cpu.kernels import helper, in_bands, kernel
 from fernc.model.checks import Integers
 from fernc.model.decision import (
     DIGEST_FACTOR,
@@ -19,6 +20,8 @@ from fernc_runtime.bundle import Pixels
 
 # A decision's gain and divisor, and its calibration. A half of 0 stands for none.
 Scale = tuple[int, int, int, int, int]
+# Texels of a result, each as one little-endian number.
+Words = NDArray[np.uint32]
 
 # So many pixels stay in the nearest cache between two loops.
 _LEAST_TINTED = 4096
@@ -28,11 +31,15 @@ def scale_of(decision: Decision) -> Scale:
     return decision.gain, decision.divisor, *(decision.calibration or (0, 0, 0))
 
 
-@kernel
-def decide_row(scores: Integers, scale: Scale, work: Integers, result: Pixels) -> None:
-    """`scores` has a row for each class, `work` four rows, and `result` four bytes a column."""
+def as_words(result: Pixels) -> Words:
+    return result.view(np.uint32)[..., 0]
+
+
+@helper
+def decide_row(scores: Integers, scale: Scale, work: Integers, words: Words) -> None:
+    """`scores` has a row for each class, `work` four rows, and `words` a texel for each column."""
     best, second, label, digest = work[0], work[1], work[2], work[3]
-    first, words = scores[0], result.reshape(-1).view(np.uint32)
+    first = scores[0]
     # Limiting the margin first keeps its product with the gain exact in a float.
     certain = int32(-(-255 * scale[1] // scale[0]))
     if len(scores) == 2:
@@ -41,8 +48,7 @@ def decide_row(scores: Integers, scale: Scale, work: Integers, result: Pixels) -
             words[x] = _packed(int32(lead > 0), min(int32(abs(lead)), certain), lead, scale)
         return
     for x in range(len(words)):
-        best[x], second[x] = first[x], -(2**30)
-    label[:] = digest[:] = 0
+        best[x], second[x], label[x], digest[x] = first[x], -(2**30), 0, 0
     for index in range(1, len(scores)):
         row, number = scores[index], int32(index)
         for x in range(len(words)):
@@ -57,7 +63,7 @@ def decide_row(scores: Integers, scale: Scale, work: Integers, result: Pixels) -
         words[x] = _packed(label[x], margin, digest[x], scale)
 
 
-@kernel
+@helper
 def _packed(label: int32, margin: int32, digest: int32, scale: Scale) -> int32:
     """The four bytes as a little-endian word. Floats divide in vectors, and the half is exact."""
     gain, divisor, least, rise, half = scale
@@ -74,6 +80,7 @@ def overlay(image: Pixels, result: Pixels, classes: Sequence[str]) -> Pixels:
     """The image as RGBA, tinted by each pixel's class, more strongly where confidence is high."""
     picture = np.empty(result.shape, np.uint8)
     pixels, colours = image.ravel(), palette(classes).ravel().view("<u4")
+    pixels.flags.writeable = False  # numba would compile again for an image that is read-only
     decided, tinted = result.ravel().view("<u4"), picture.ravel().view("<u4")
 
     def tint(start: int, stop: int) -> None:

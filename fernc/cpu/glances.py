@@ -4,7 +4,7 @@ import numpy as np
 from numpy import uint32
 from numpy.typing import NDArray
 
-from fernc.cpu.kernels import kernel
+from fernc.cpu.kernels import helper, kernel
 from fernc.model.glances import GLANCE_STRIDES, LARGEST_GLANCE_STRIDE, LUMAS_PER_TEXEL
 from fernc.portable.detection.glances import glance_spacing
 from fernc_runtime.bundle import Pixels
@@ -68,7 +68,7 @@ def _glance(rows: Pixels, stride: int, texels: Pixels) -> None:
             line[4 * x + 3] = colour // uint32(LUMAS_PER_TEXEL) >> shift
 
 
-@kernel
+@helper
 def _add_neighbours(pixels: NDArray[np.uint16], halved: NDArray[np.uint16]) -> NDArray[np.uint16]:
     for pair in range(len(halved) // 3):
         for channel in range(3):

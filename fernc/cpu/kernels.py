@@ -10,12 +10,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Result = TypeVar("Result")
 
 _THREAD_NAME = "fernc-worker"
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -25,7 +26,15 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-@kernel
+def helper(function: Function) -> Function:
+    """For a function that only kernels call, and that makes no arrays. It compiles much sooner.
+
+    It needs no wrapper for Python, no reference counts, and no copy for each constant argument.
+    """
+    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
+@helper
 def largest(values: np.ndarray) -> int:
     """`np.argmax`, which numba is slow to compile."""
     found = 0

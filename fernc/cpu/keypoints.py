@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fernc.cpu.corners import Found, find_keypoints, luma_of
 from fernc.cpu.glances import glance, thinned
-from fernc.cpu.kernels import kernel
+from fernc.cpu.kernels import helper, kernel
 from fernc.model.checks import Integers
 from fernc.model.corners import SLOTS, UNIT
 from fernc.model.glances import GLANCE_STRIDES, LUMAS_PER_TEXEL
@@ -102,7 +102,7 @@ def leaves_of(codes: Pixels, ferns: int, depth: int) -> Integers:
     return _leaves(codes, first_bytes(ferns, 8 * codes.shape[1]), (1 << depth) - 1)
 
 
-@kernel
+@helper
 def unpack_code(code: Pixels, words: NDArray[np.uint64]) -> None:
     """Viewed as bytes, `words` then holds a 0 or a 1 for each test."""
     for index in range(len(code)):

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from numpy import int32, uint32
 
-from fernc.cpu.kernels import in_bands, kernel
+from fernc.cpu.kernels import helper, in_bands, kernel
 from fernc.model.base import working_size_of
 from fernc.model.checks import Integers
 from fernc.model.decision import least_confidence
@@ -96,32 +96,25 @@ def _pooled(finer: Pixels, factor: int) -> Pixels:
     _, height, width, _ = finer.shape
     pooled = np.zeros((2, -(-height // factor), -(-width // factor), 4), np.uint8)
     first = factor // 2 - 2
-    for side in range(2):
-        for y in range(pooled.shape[1]):
-            for x in range(pooled.shape[2]):
-                _pool(finer[side], factor * x + first, factor * y + first, pooled[side, y, x])
+    for side, y, x in np.ndindex(pooled.shape[:3]):
+        red = green = blue = total = 0
+        for j in range(4):
+            row = finer[side, min(max(factor * y + first + j, 0), height - 1)]
+            for i in range(4):
+                at = uint32(min(max(factor * x + first + i, 0), width - 1))
+                weight = int(row[at, 3])
+                red += weight * row[at, 0]
+                green += weight * row[at, 1]
+                blue += weight * row[at, 2]
+                total += weight
+        if total:
+            cell, half = pooled[side, y, x], total >> 1
+            cell[0], cell[1] = (red + half) // total, (green + half) // total
+            cell[2], cell[3] = (blue + half) // total, (total + 15) >> 4
     return pooled
 
 
-@kernel
-def _pool(finer: Pixels, left: int, top: int, cell: Pixels) -> None:
-    red = green = blue = total = 0
-    for j in range(4):
-        row = finer[min(max(top + j, 0), len(finer) - 1)]
-        for i in range(4):
-            at = uint32(min(max(left + i, 0), len(row) - 1))
-            weight = int(row[at, 3])
-            red += weight * row[at, 0]
-            green += weight * row[at, 1]
-            blue += weight * row[at, 2]
-            total += weight
-    if total:
-        half = total >> 1
-        cell[0], cell[1] = (red + half) // total, (green + half) // total
-        cell[2], cell[3] = (blue + half) // total, (total + 15) >> 4
-
-
-@kernel
+@helper
 def _axis(red: int, green: int, blue: int) -> tuple[int, int, int]:
     length = abs(red) + abs(green) + abs(blue) + 1
     return AXIS_LENGTH * red // length, AXIS_LENGTH * green // length, AXIS_LENGTH * blue // length
@@ -130,20 +123,19 @@ def _axis(red: int, green: int, blue: int) -> tuple[int, int, int]:
 @kernel
 def _replace_with_offsets(samples: Pixels, means: Pixels) -> None:
     """In place of each sample's red, how far it lies from its side's mean."""
-    for top in range(means.shape[1]):
-        for left in range(means.shape[2]):
-            inside, outside = means[0, top, left], means[1, top, left]
-            red, green, blue = int32(inside[0]), int32(inside[1]), int32(inside[2])
-            r, g, b = _axis(red - outside[0], green - outside[1], blue - outside[2])
-            for side in range(2):
-                mean = means[side, top, left]
-                centre = r * mean[0] + g * mean[1] + b * mean[2]
-                for row in samples[side, 16 * top : 16 * top + 16 * min(mean[3], 1)]:
-                    for x in range(16 * left, min(16 * left + 16, len(row))):
-                        row[x, 0] = abs(r * row[x, 0] + g * row[x, 1] + b * row[x, 2] - centre) >> 7
+    for top, left in np.ndindex(means.shape[1:3]):
+        inside, outside = means[0, top, left], means[1, top, left]
+        red, green, blue = int32(inside[0]), int32(inside[1]), int32(inside[2])
+        r, g, b = _axis(red - outside[0], green - outside[1], blue - outside[2])
+        for side in range(2):
+            mean = means[side, top, left]
+            centre = r * mean[0] + g * mean[1] + b * mean[2]
+            for row in samples[side, 16 * top : 16 * top + 16 * min(mean[3], 1)]:
+                for x in range(16 * left, min(16 * left + 16, len(row))):
+                    row[x, 0] = abs(r * row[x, 0] + g * row[x, 1] + b * row[x, 2] - centre) >> 7
 
 
-@kernel
+@helper
 def _interpolated(cells: Pixels, channel: int, most: int, bits: int, x: int, y: int) -> int:
     """For a grid 2^bits times as fine. No cell counts for more than `most`."""
     span, total = 2 << bits, 0
@@ -158,7 +150,7 @@ def _interpolated(cells: Pixels, channel: int, most: int, bits: int, x: int, y: 
     return total
 
 
-@kernel
+@helper
 def _side(means: Pixels, spreads: Pixels, x: int, y: int) -> tuple[int, int, int, int]:
     weight = max(_interpolated(means, 3, 1, 3, x, y), 1)
     return (
@@ -171,33 +163,26 @@ def _side(means: Pixels, spreads: Pixels, x: int, y: int) -> tuple[int, int, int
 
 @kernel
 def _fill_guide(means: Pixels, spreads: Pixels, near: Pixels, guide: Integers) -> None:
-    for y in range(len(guide)):
-        for x in range(guide.shape[1]):
-            _fill_cell(means, spreads, near, x, y, guide[y, x])
-
-
-@kernel
-def _fill_cell(
-    means: Pixels, spreads: Pixels, near: Pixels, x: int, y: int, cell: Integers
-) -> None:
     """Where only one side is near there is no trust, and only the hold matters."""
-    cell[_HOLD] = FIRMEST_HOLD
-    nears = _interpolated(near[0], 3, 255, 2, x, y), _interpolated(near[1], 3, 255, 2, x, y)
-    if min(nears) < 4:
-        return
-    inside = _side(means[0], spreads[0], x, y)
-    outside = _side(means[1], spreads[1], x, y)
-    change = inside[0] - outside[0], inside[1] - outside[1], inside[2] - outside[2]
-    r, g, b = _axis(*change)
-    gap = (r * change[0] + g * change[1] + b * change[2]) >> 7
-    both, lesser = inside[3] + outside[3], min(inside[3], outside[3])
-    slack = min(3 * both // 2, gap // 2)
-    apart = min(max(APART_GAIN * gap // (6 * lesser + both) - APART_START, 0), 255)
-    trust = apart * min(min(nears) >> 2, 256) >> 8
-    cell[0], cell[1], cell[2] = r, g, b
-    cell[_START] = r * outside[0] + g * outside[1] + b * outside[2]
-    cell[_START] += 128 * (slack * outside[3] // both)
-    cell[_WIDTH], cell[_HOLD] = gap - slack + 1, FIRMEST_HOLD // (8 * trust + 1)
+    for y, x in np.ndindex(guide.shape[:2]):
+        guide[y, x, _HOLD] = FIRMEST_HOLD
+        nears = _interpolated(near[0], 3, 255, 2, x, y), _interpolated(near[1], 3, 255, 2, x, y)
+        if min(nears) < 4:
+            continue
+        inside = _side(means[0], spreads[0], x, y)
+        outside = _side(means[1], spreads[1], x, y)
+        change = inside[0] - outside[0], inside[1] - outside[1], inside[2] - outside[2]
+        r, g, b = _axis(*change)
+        gap = (r * change[0] + g * change[1] + b * change[2]) >> 7
+        both, lesser = inside[3] + outside[3], min(inside[3], outside[3])
+        slack = min(3 * both // 2, gap // 2)
+        apart = min(max(APART_GAIN * gap // (6 * lesser + both) - APART_START, 0), 255)
+        trust = apart * min(min(nears) >> 2, 256) >> 8
+        cell = guide[y, x]
+        cell[0], cell[1], cell[2] = r, g, b
+        cell[_START] = r * outside[0] + g * outside[1] + b * outside[2]
+        cell[_START] += 128 * (slack * outside[3] // both)
+        cell[_WIDTH], cell[_HOLD] = gap - slack + 1, FIRMEST_HOLD // (8 * trust + 1)
 
 
 @kernel

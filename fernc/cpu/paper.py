@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fernc.cpu.colour_tests import ColourTests, Padded, leaf_row, leaves
-from fernc.cpu.decision import Scale, decide_row, scale_of
+from fernc.cpu.decision import Scale, Words, as_words, decide_row, scale_of
 from fernc.cpu.fidelity import quantise_faithfully
 from fernc.cpu.kernels import in_bands, kernel
 from fernc.model.checks import Integers
@@ -33,7 +33,7 @@ def evaluate(model: IntegerPaperModel, image: Pixels) -> Pixels:
     sums = votes, np.asarray(votes.any(axis=2)), ends_group, model.divisor, model.bias
     scale = scale_of(model.decision)
     result = np.empty((*image.shape[:2], 4), np.uint8)
-    in_bands(len(image), lambda a, b: _result_rows(*tests, *sums, scale, a, b, result))
+    in_bands(len(image), lambda a, b: _result_rows(*tests, *sums, scale, a, b, as_words(result)))
     return result
 
 
@@ -52,7 +52,7 @@ def _result_rows(
     scale: Scale,
     start: int,
     stop: int,
-    result: Pixels,
+    result: Words,
 ) -> None:
     classes, width = len(bias), result.shape[1]
     leaf = np.empty(width, np.uint16)

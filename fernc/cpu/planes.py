@@ -5,8 +5,8 @@ A source's array has shape (channels, images, height, width).
 
 import numpy as np
 
-from fernc.cpu.kernels import in_bands, kernel
-from fernc.cpu.mixing import even_mixes, mix_row, new_held
+from fernc.cpu.kernels import helper, in_bands, kernel
+from fernc.cpu.mixing import Held, even_mixes, mix_row, new_held
 from fernc.model.checks import Integers
 from fernc.model.planes import SHARE_LIMIT
 from fernc_runtime.bundle import Pixels
@@ -171,25 +171,22 @@ def coarsen(source: Pixels) -> Pixels:
 
 def refine(source: Pixels, factor: int, height: int, width: int) -> Pixels:
     found = np.empty((*source.shape[:2], height, width), np.uint8)
-    _refine(
-        source,
-        even_mixes(height, factor),
-        even_mixes(width, factor),
-        int(factor).bit_length(),
-        found,
-    )
+    cells = source.reshape(len(source), -1, source.shape[3])
+    mixes = even_mixes(height, factor), even_mixes(width, factor)
+    _refine(cells, *mixes, int(factor).bit_length(), new_held(cells, width), found)
     return found
 
 
 @kernel
-def _refine(source: Pixels, rows: Integers, columns: Integers, bits: int, found: Pixels) -> None:
-    """The span is 2^bits."""
+def _refine(
+    cells: Pixels, rows: Integers, columns: Integers, bits: int, held: Held, found: Pixels
+) -> None:
+    """In `cells`, each image lies below the one before. The span is 2^bits."""
     channels, images, height, width = found.shape
-    cells, held = source.reshape(channels, -1, source.shape[3]), new_held(channels, width)
     mix, sums = np.empty(3, np.int32), np.empty((channels, width), np.int32)
     half, shift = 1 << 2 * bits - 1, 2 * bits
     for image in range(images):
-        top = image * source.shape[2]
+        top = image * (cells.shape[1] // images)
         for y in range(height):
             mix[0], mix[1], mix[2] = top + rows[y, 0], top + rows[y, 1], rows[y, 2]
             mix_row(cells, mix, columns, 1 << bits, held, sums)
@@ -198,7 +195,7 @@ def _refine(source: Pixels, rows: Integers, columns: Integers, bits: int, found:
                     found[channel, image, y, x] = np.uint32(sums[channel, x] + half) >> shift
 
 
-@kernel
+@helper
 def _block_sums(plane: Pixels, y: int, sums: np.ndarray) -> None:
     top, bottom = plane[2 * y], plane[min(2 * y + 1, len(plane) - 1)]
     for x in range(len(top) // 2):
@@ -207,14 +204,16 @@ def _block_sums(plane: Pixels, y: int, sums: np.ndarray) -> None:
         sums[-1] = 2 * (top[-1] + bottom[-1])
 
 
-@kernel
+@helper
 def pad_row(row: Pixels, padded: np.ndarray) -> None:
     for x in range(len(row)):
         padded[x + 1] = row[x]
-    padded[0], padded[len(row) + 1 :] = row[0], row[-1]
+    padded[0] = row[0]
+    for x in range(len(row) + 1, len(padded)):
+        padded[x] = row[-1]
 
 
-@kernel
+@helper
 def _add_gradient_terms(
     up: np.ndarray, mid: np.ndarray, down: np.ndarray, sums: np.ndarray
 ) -> None:
@@ -231,19 +230,19 @@ def _add_gradient_terms(
         sums[5, x] += mid[x + 1]
 
 
-@kernel
+@helper
 def _floor(value: int, divisor: int) -> int:
     """`value // divisor` below 2^20. Floats divide in vectors, and the half keeps them exact."""
     top, bottom = np.float32(np.int32(value)), np.float32(np.int32(divisor))
     return int(np.int32(np.floor((top + np.float32(0.5)) / bottom)))
 
 
-@kernel
+@helper
 def share(part: int, rest: int) -> int:
     limited = int(min(np.int32(part), np.int32(SHARE_LIMIT)))
     return _floor(255 * limited, limited + rest + 1)
 
 
-@kernel
+@helper
 def _byte(value: int) -> int:
     return int(min(max(np.int32(value), np.int32(0)), np.int32(255)))

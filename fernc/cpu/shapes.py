@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import int16
 
-from fernc.cpu.kernels import kernel
+from fernc.cpu.kernels import helper, kernel
 from fernc.cpu.planes import pad_row, share
 from fernc_runtime.bundle import Pixels
 
@@ -50,7 +50,7 @@ def shapes(source: Pixels) -> Pixels:
     return found
 
 
-@kernel
+@helper
 def _column_extremes(rows: np.ndarray, low: np.ndarray, high: np.ndarray, sums: np.ndarray) -> None:
     low[:], high[:], sums[:] = 255, 0, 0
     for y in range(len(rows)):
@@ -59,7 +59,7 @@ def _column_extremes(rows: np.ndarray, low: np.ndarray, high: np.ndarray, sums: 
             low[x], high[x], sums[x] = min(low[x], row[x]), max(high[x], row[x]), sums[x] + row[x]
 
 
-@kernel
+@helper
 def _add_edges(
     up: np.ndarray,
     mid: np.ndarray,
@@ -75,7 +75,7 @@ def _add_edges(
         diagonal[x] += abs(int16(across + below)) - abs(int16(across - below))
 
 
-@kernel
+@helper
 def _add_tint_edges(up: np.ndarray, mid: np.ndarray, down: np.ndarray, sums: np.ndarray) -> None:
     for x in range(len(sums)):
         sums[x] += abs(int16(mid[x + 2] - mid[x])) + abs(int16(down[x + 1] - up[x + 1]))

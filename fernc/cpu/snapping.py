@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import float32, int16, int32, uint16
 
-from fernc.cpu.kernels import kernel
+from fernc.cpu.kernels import helper, kernel
 from fernc.model.planes import SNAP_REACH, SNAP_SOFTNESS, SNAP_WEIGHT
 from fernc_runtime.bundle import Pixels
 
@@ -46,7 +46,7 @@ def snapped(scores: Pixels, guide: Pixels) -> Pixels:
     return found
 
 
-@kernel
+@helper
 def _pad(plane: Pixels, flat: Pixels) -> None:
     height, width = plane.shape
     padded = flat.reshape(height + 2 * SNAP_REACH, -1)
@@ -58,7 +58,7 @@ def _pad(plane: Pixels, flat: Pixels) -> None:
             padded[y, x], padded[y, width + SNAP_REACH + x] = plane[row, 0], plane[row, -1]
 
 
-@kernel
+@helper
 def _weigh(colours: Pixels, gap: int, weights: Pixels) -> None:
     """The weight between each cell and the one `gap` further on."""
     own0, own1, own2 = colours[0], colours[1], colours[2]
@@ -70,6 +70,6 @@ def _weigh(colours: Pixels, gap: int, weights: Pixels) -> None:
         weights[i] = int32(most / (float32(SNAP_SOFTNESS) + distance * distance))
 
 
-@kernel
+@helper
 def _apart(one: np.uint8, other: np.uint8) -> np.uint8:
     return np.uint8(max(one, other) - min(one, other))

@@ -10,7 +10,7 @@ from numpy import int16, uint32, uint64
 from numpy.typing import NDArray
 
 from fernc.cpu import planes
-from fernc.cpu.kernels import in_bands, kernel
+from fernc.cpu.kernels import helper, in_bands, kernel
 from fernc.cpu.shapes import shapes
 from fernc.cpu.snapping import snapped
 from fernc.model.boosted import EVEN_SCORE, NO_PLANE, Stage
@@ -181,7 +181,7 @@ def _shape(stage: Stage) -> tuple[int, int]:
     return stage.stride, stage.tests.shape[1]
 
 
-@kernel
+@helper
 def _under(stride: int, source_stride: int, offset: int, size: int, found: np.ndarray) -> None:
     """Along one axis, the source cell that each cell reads."""
     for cell in range(len(found)):
@@ -193,56 +193,53 @@ def _read_cells(source: Pixels, own: int, stride: int, reads: np.ndarray, values
     """A source that is no finer is resampled once a channel, and each read is then only a shift."""
     _, images, height, width = values.shape
     resampled, step = np.empty((height, width), np.uint8), own // stride
+    rows, columns = np.empty(height, uint32), np.empty(width, uint32)
     for image in range(images):
         held = -1
         for index, channel, dx, dy in reads:
             plane, into = source[channel, image], values[index, image]
-            if step == 0:
-                _resample(plane, own, stride, dx, dy, into)
-                continue
-            if step > 1 and channel != held:
-                _resample(plane, own, stride, 0, 0, resampled)
+            if step == 0 or (step > 1 and channel != held):
+                _under(stride, own, 0 if step else dx, plane.shape[1], columns)
+                _under(stride, own, 0 if step else dy, plane.shape[0], rows)
+                _resample(plane, rows, columns, resampled if step else into)
                 held = channel
-            _shift(plane if step == 1 else resampled, step * dx, step * dy, into)
+            if step:
+                _shift(plane if step == 1 else resampled, step * dx, step * dy, into)
 
 
-@kernel
-def _resample(plane: Pixels, own: int, stride: int, dx: int, dy: int, into: Pixels) -> None:
+@helper
+def _resample(plane: Pixels, rows: np.ndarray, columns: np.ndarray, into: Pixels) -> None:
     height, width = into.shape
-    rows, columns = np.empty(height, np.uint32), np.empty(width, np.uint32)
-    _under(stride, own, dx, plane.shape[1], columns)
-    _under(stride, own, dy, plane.shape[0], rows)
-    flat = into.reshape(-1)
     for y in range(height):
         if y and rows[y] == rows[y - 1]:
-            _copy(flat, (y - 1) * width, flat, y * width, width)
+            _copy(into, (y - 1) * width, into, y * width, width)
         else:
             for x in range(width):
                 into[y, x] = plane[rows[y], columns[x]]
 
 
-@kernel
+@helper
 def _shift(plane: Pixels, dx: int, dy: int, into: Pixels) -> None:
     """One long copy is right but for the edges, which are then repeated."""
     height, width = into.shape
     dx, dy = min(max(dx, 1 - width), width - 1), min(max(dy, 1 - height), height - 1)
     top, bottom = max(-dy, 0), min(height - dy, height)
     left, right = max(-dx, 0), min(width - dx, width)
-    flat, first, stop = into.reshape(-1), top * width + left, (bottom - 1) * width + right
-    _copy(plane.reshape(-1), first + dy * width + dx, flat, first, stop - first)
+    first, stop = top * width + left, (bottom - 1) * width + right
+    _copy(plane, first + dy * width + dx, into, first, stop - first)
     edge = uint32(left if dx < 0 else right - 1)
     for x in range(0 if dx < 0 else right, left if dx < 0 else width):
         for y in range(top, bottom):
             into[uint32(y), uint32(x)] = into[uint32(y), edge]
     nearest = top if dy < 0 else bottom - 1
     for y in range(0 if dy < 0 else bottom, top if dy < 0 else height):
-        _copy(flat, nearest * width, flat, y * width, width)
+        _copy(into, nearest * width, into, y * width, width)
 
 
-@kernel
+@helper
 def _copy(source: Pixels, start: int, into: Pixels, place: int, count: int) -> None:
     for i in range(count):
-        into[uint64(place) + uint64(i)] = source[uint64(start) + uint64(i)]
+        into.flat[uint64(place) + uint64(i)] = source.flat[uint64(start) + uint64(i)]
 
 
 @kernel
@@ -252,7 +249,7 @@ def _read_listed(
     extent = 0
     for _, y, x in cells:
         extent = max(extent, y + 1, x + 1)
-    rows, columns = np.empty((2, extent), np.uint32)
+    rows, columns = np.empty(extent, uint32), np.empty(extent, uint32)
     for read in range(len(reads)):
         plane, into = source[reads[read, 1]], values[reads[read, 0]]
         _under(stride, own, reads[read, 2], source.shape[3], columns)

@@ -96,7 +96,8 @@ def _reduce(rows: Pixels, factor: int, start: int, stop: int, reduced: Pixels) -
 @kernel
 def _resample(image: Pixels, columns: Integers, rows: Integers, working: Pixels) -> None:
     """A row of the image is mixed across once, and then held while later rows need it."""
-    width, held = len(columns), np.full(2, -1, np.int64)
+    width, held = len(columns), np.empty(2, np.int32)
+    held[0] = held[1] = -1
     cells, wide = np.empty(image.shape[1] // 3, np.uint64), np.empty((2, width), np.uint64)
     lanes, mixed = wide.view(uint16), np.empty(LANES * width, np.uint8)
     for y in range(len(rows)):

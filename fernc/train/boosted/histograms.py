@@ -18,12 +18,12 @@ Singles = NDArray[np.float32]
 def binned(values: Pixels, pairs: np.ndarray) -> tuple[Pixels, Integers]:
     """Each candidate's differences in bins of equal share, and each bin's largest difference."""
     bins = np.empty((len(pairs), values.shape[1]), np.uint8)
-    edges = np.full((len(pairs), BINS), 255, np.int32)
+    edges = np.empty((len(pairs), BINS), np.int32)
     seen = min(values.shape[1], _QUANTILE_SAMPLES)
-    bin_of = np.empty(511, np.uint8)
+    bin_of, histogram = np.empty(511, np.uint8), np.empty(511, np.int32)
     for candidate in range(len(pairs)):
         first, second = values[pairs[candidate, 0]], values[pairs[candidate, 1]]
-        histogram = np.zeros(511, np.int32)
+        histogram[:], edges[candidate] = 0, 255
         for i in range(seen):
             histogram[np.uint32(255 + np.int32(first[i]) - np.int32(second[i]))] += 1
         current = below = 0

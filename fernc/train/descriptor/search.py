@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint32
 
 from fernc.cpu.descriptor import Means
-from fernc.cpu.kernels import in_parallel, kernel, thread_count
+from fernc.cpu.kernels import helper, in_parallel, kernel, thread_count
 from fernc.model.checks import Integers
 from fernc.model.descriptor import MAX_MEAN
 from fernc.train.descriptor.pairs import BATCH, Pairs
@@ -123,7 +123,7 @@ def _best_thresholds(
     return gains, thresholds
 
 
-@kernel
+@helper
 def _bins(first: Means, second: Means, bins: np.ndarray) -> None:
     for i in range(len(bins)):
         bins[i] = (np.int16(first[i] - second[i]) >> _BIN_BITS) + _BINS // 2

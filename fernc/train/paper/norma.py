@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fernc.cpu.kernels import kernel, largest
+from fernc.cpu.kernels import helper, kernel, largest
 from fernc.model.checks import Floats, Integers
 
 PROB, LOG, BIN = range(3)
@@ -12,7 +12,7 @@ _FIRST_RATE = 0.5
 _REGULARISATION = 1e-3
 
 
-@kernel
+@helper
 def likelihood(counts: Integers, totals: Floats, leaves: int, kind: int, row: Floats) -> None:
     """One leaf's row of a table. The Dirichlet prior adds one to each of the `leaves` counts."""
     for label in range(len(row)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import int32, uint64
 
-from fernc.cpu.kernels import kernel
+from fernc.cpu.kernels import helper, kernel
 from fernc.cpu.keypoints import unpack_code
 from fernc.model.checks import Integers
 from fernc.train.targets.sightings import Sightings
@@ -101,7 +101,7 @@ def _accumulate(
                 row[test] += passed[test]
 
 
-@kernel
+@helper
 def _ones(word: np.uint64) -> int:
     """LLVM turns this loop into one instruction."""
     count = 0
@@ -111,12 +111,12 @@ def _ones(word: np.uint64) -> int:
     return count
 
 
-@kernel
+@helper
 def _bucket(octave: int, column: int, row: int) -> int:
     return (7919 * octave + 1021 * row + column) % _BUCKETS
 
 
-@kernel
+@helper
 def _cell_size(octave: int) -> float:
     """Sightings are filed by the octave of their size, in cells a few times their reach."""
     return float(_RADIUS * 2.0 ** (octave - 2))
