@@ -25,6 +25,7 @@ def demo(
     say(f"trained {done.model_file} in {done.training_seconds:.1f} s")
     say_compiled(done.compiled)
     say(done.verification.summary())
+    say(f"that was one frame size: `fernc verify {done.compiled.bundle.folder}` makes every check")
     say_timing(done.timing)
     say(f"{done.accuracy:.1%} of the pixels of an unseen picture are right: see {done.picture}")
     if not done.verification.passed:

@@ -7,7 +7,7 @@ import numpy as np
 from fernc import samples
 from fernc.cpu.fitter import searched_frame
 from fernc.model.kinds import IntegerModel, kind_of
-from fernc.photos.images import read_photo
+from fernc.photos.images import read_photo, resized
 from fernc_runtime.bundle import Pixels
 from fernc_runtime.manifest import Kind
 
@@ -38,6 +38,13 @@ def standard_cases() -> Iterator[Case]:
     yield "border", framed
     for width, height in _SIZES:
         yield f"size {width}x{height}", noise(width, height)
+
+
+def cases_like(photo: Pixels) -> Iterator[Case]:
+    """A few frames of this photo's size."""
+    yield "photograph of materials", photo
+    yield "photograph", resized(read_photo(samples.COLLAGE), photo.shape[1::-1])
+    yield "noise", np.random.default_rng(0).integers(0, 256, photo.shape, np.uint8)
 
 
 def smoothed_cases() -> Iterator[tuple[int, list[Pixels]]]:

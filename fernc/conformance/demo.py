@@ -1,26 +1,32 @@
 """`demo`: the whole way from the shipped photos to a picture of a result."""
 
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from fernc import samples
-from fernc.backends import DEFAULT_BACKEND
+from fernc.backends import DEFAULT_BACKEND, open_player
 from fernc.base.files import PathName
 from fernc.base.outputs import OutputKind, check_model_outputs, write_side_picture
 from fernc.base.progress import Listener
 from fernc.bundles.build import Compiled, compile
 from fernc.bundles.folder import check_bundle_folder
+from fernc.conformance.cases import cases_like
+from fernc.conformance.comparer import Comparer
 from fernc.conformance.outcome import Verification
-from fernc.conformance.verify import verify
+from fernc.conformance.tables import table_checks
+from fernc.cpu.head_start import head_start
+from fernc.cpu.models import kernels_for
 from fernc.inference.segmenter import Segmenter
 from fernc.jobs.measure import Timing, bench
 from fernc.model.file import load_model, model_file_of, save_model
+from fernc.reference import models as reference
 from fernc.train.dataset import open_dataset
 from fernc.train.texture import train_texture
-from fernc_runtime.bundle import Bundle
+from fernc_runtime.bundle import Bundle, Pixels
 from fernc_runtime.manifest import MANIFEST_FILE, Kind
 
 _NAME = "materials"
@@ -48,13 +54,14 @@ def demo(
     )
     _check_outputs(model_file, bundle, picture)
     start = time.perf_counter()
-    model = train_texture(samples.MATERIALS / "train", name=_NAME, progress=progress).model
+    with head_start():
+        model = train_texture(samples.MATERIALS / "train", name=_NAME, progress=progress).model
     seconds = time.perf_counter() - start
     compiled = compile(model, bundle)
     save_model(model, model_file)
 
-    verification = verify(bundle, backend=backend)
     photo, truth = open_dataset(samples.MATERIALS / "test").examples[0].read()
+    verification = _verified_at_one_size(compiled.bundle, backend, photo)
     with Segmenter(bundle, backend) as segment:
         found = segment(photo, overlay=True)
     assert found.overlay is not None
@@ -62,6 +69,21 @@ def demo(
     accuracy = float((found.labels == truth).mean())
     timing = bench(bundle, backend=backend)
     return Demo(model_file, seconds, compiled, verification, timing, accuracy, picture)
+
+
+def _verified_at_one_size(bundle: Bundle, backend: str, photo: Pixels) -> Verification:
+    """`verify` tries thin frames and mattes too, for which a driver may compile much more."""
+    comparer = Comparer(bundle, with_pictures=False)
+    model, outcome = comparer.model, Verification(str(bundle.folder), bundle.manifest)
+    outcome.checks += table_checks(bundle, model)
+    cases = list(cases_like(photo))
+    with closing(open_player(bundle, backend)) as player:
+        comparer.players[backend], outcome.renderers[backend] = player, player.renderer
+        for name, image in cases:
+            outcome.checks += comparer.on_back_ends(name, image, reference.evaluate(model, image))
+    reached = [kernels_for(model).reached_leaves(model, image) for _, image in cases]
+    outcome.leaves_reached = float(np.any(reached, axis=0).mean())
+    return outcome
 
 
 def _check_outputs(model_file: Path, bundle: Path, picture: Path) -> None:
