@@ -44,7 +44,7 @@ def _glance(rows: Pixels, stride: int, texels: Pixels) -> None:
     sums = np.empty(3 * LUMAS_PER_TEXEL * stride * texels.shape[1], np.uint16)
     height, length = len(rows), min(rows.shape[1], len(sums))
     pairs, fours = np.empty(len(sums) // 2, np.uint16), np.empty(len(sums) // 4, np.uint16)
-    shift = stride // 2 * 2
+    blocks, shift = fours if stride > 2 else pairs if stride > 1 else sums, stride // 2 * 2
     for y in range(len(texels)):
         sums[:] = 0
         for down in range(stride):
@@ -53,11 +53,10 @@ def _glance(rows: Pixels, stride: int, texels: Pixels) -> None:
                 sums[i] += row[i]
         for i in range(length, len(sums)):
             sums[i] = sums[i - 3]
-        blocks = sums
         if stride > 1:
-            blocks = _add_neighbours(blocks, pairs)
+            _add_neighbours(sums, pairs)
         if stride > 2:
-            blocks = _add_neighbours(blocks, fours)
+            _add_neighbours(pairs, fours)
         line, colours = texels[y].reshape(-1), blocks[2 * (y % 2) :]
         for x in range(texels.shape[1]):
             for place in range(LUMAS_PER_TEXEL):
@@ -69,8 +68,7 @@ def _glance(rows: Pixels, stride: int, texels: Pixels) -> None:
 
 
 @helper
-def _add_neighbours(pixels: NDArray[np.uint16], halved: NDArray[np.uint16]) -> NDArray[np.uint16]:
+def _add_neighbours(pixels: NDArray[np.uint16], halved: NDArray[np.uint16]) -> None:
     for pair in range(len(halved) // 3):
         for channel in range(3):
             halved[3 * pair + channel] = pixels[6 * pair + channel] + pixels[6 * pair + 3 + channel]
-    return halved

@@ -31,6 +31,8 @@ def helper(function: Function) -> Function:
 
     It needs no wrapper for Python, no reference counts, and no copy for each constant argument.
     """
+    if "ndarray" in str(function.__annotations__["return"]).lower():
+        raise TypeError(f"{function.__name__} returns an array, which would be freed twice")
     return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
 
 

@@ -3,11 +3,14 @@
 import pkgutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
+import numba
 import numpy as np
 import pytest
 
 import fernc
+from fernc.cpu import boosted, head_start, planes, snapping, stages
 from fernc.cpu import models as cpu
 from fernc.cpu.descriptor import describe
 from fernc.cpu.keypoint_input import records_of
@@ -139,3 +142,21 @@ def test_compiling_a_boosted_model_needs_no_numba(tmp_path):
     save_model(random_stages(), tmp_path / "model.json")
     script = "import sys, fernc; fernc.compile('model.json', 'out'); print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"False\n"
+
+
+def test_a_second_process_compiles_the_very_kernels_that_models_need():
+    head_start.use_late_kernels()
+    cpu.evaluate(random_stages().as_integers(), noise(40, 30))
+    late = planes._refine, stages._read_cells, stages._apply, boosted._decide, snapping.snapped
+    assert [len(each.signatures) for each in late] == [1] * len(late)
+
+
+def test_that_process_starts_only_with_something_to_compile_and_is_ended(monkeypatch):
+    start = Mock()
+    monkeypatch.setattr(subprocess, "Popen", start)
+    monkeypatch.setattr(head_start, "thread_count", lambda: 2)
+    double = numba.njit(lambda number: 2 * number)
+    for _ in range(2):
+        with head_start.head_start():
+            double(1)
+    assert [name for name, *_ in start.mock_calls] == ["", "().kill", "().wait"]
