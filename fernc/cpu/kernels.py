@@ -33,7 +33,7 @@ def helper(function: Function) -> Function:
     """
     if "ndarray" in str(function.__annotations__["return"]).lower():
         raise TypeError(f"{function.__name__} returns an array, which would be freed twice")
-    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
 
 
 @helper
