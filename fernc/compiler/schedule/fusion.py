@@ -12,6 +12,8 @@ from fernc.compiler.sources import Source
 
 # From here on a draw costs more than its cells do, so only a shader's length limits it.
 _COARSE_STRIDE = 8
+# Twelve whole texels. With more, Mali-G52's compiler spills.
+_MOST_LANES_AMONG_TESTS = 48
 
 
 def fuse_steps(plan: Plan) -> None:
@@ -68,6 +70,9 @@ def _fit_together(plan: Plan, producer: Step, consumer: Step) -> bool:
         return False
     ops = [[value.op for value in step.values] for step in (producer, consumer)]
     lookups, tests = ([each.count(op) for each in ops] for op in (Op.LOOKUP, Op.POSITIVE))
+    # The producer runs among the consumer's tests, whose unfinished leaves hold many registers.
+    if lookups[1] and not lookups[0] and plan.profile.registers is not None:
+        return sum(read.width for read in producer.reads) <= _MOST_LANES_AMONG_TESTS
     # The profile's limits are on ferns, so they apply only where both steps look up votes.
     if not all(lookups):
         return True
