@@ -62,5 +62,5 @@ def matte_cases() -> Iterator[Case]:
 
 
 def frame_for(model: IntegerModel, photo: Pixels) -> Pixels:
-    """A keypoint model gets a user's photo at no more than the size of a camera's frame."""
+    """For a keypoint model, a large photo is shrunk, as it was when stored goldens were made."""
     return searched_frame(photo) if kind_of(model) is Kind.KEYPOINT else photo

@@ -161,9 +161,11 @@ class Batch:
                 planes.split(self._images) if stride == 1 else planes.halve(self[Source(IMAGE, 2)])
             )
         if source.is_snapped:
-            read, (_, height, width) = source.unsnapped(own), self.cells(stride)
-            rows, columns = (np.arange(side) * stride // read.stride for side in (height, width))
-            return snapped(self[read].take(columns, 3).take(rows, 2), self[guide_at(stride)])
+            scores, guide = self[source.unsnapped(own)], self[guide_at(stride)]
+            if own > stride:
+                rows, columns = (np.arange(side) // 2 for side in guide.shape[2:])
+                scores = scores.take(columns, 3).take(rows, 2)
+            return snapped(scores, guide)
         if stride > own:
             return planes.coarsen(self[Source(name, stride // 2)])
         if stride < own:

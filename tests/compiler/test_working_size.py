@@ -20,11 +20,11 @@ from tests.compiler.interpreting import outputs_of
 from tests.models import noise, random_stages
 
 SIZES = (1, 1), (2, 63), (64, 33), (65, 47), (127, 90), (128, 5), (131, 256), (1031, 70), (3, 4099)
+SNAPPED = [Plane("snapped0", stride, 0, dx, 0) for stride in (2, 4) for dx in (-1, 0, 1)]
 
 
-def snapping_model(classes, working_size):
+def snapping_model(classes, working_size, planes=SNAPPED):
     first, last = random_stages(classes=classes, strides=(4, 2), ferns=2).stages
-    planes = [Plane("snapped0", stride, 0, dx, 0) for stride in (2, 4) for dx in (-1, 0, 1)]
     return BoostedModel(
         name="snapping",
         classes=[f"class {index}" for index in range(classes)],
@@ -90,3 +90,17 @@ def test_the_scores_of_many_classes_share_a_texture():
     plan = schedule(lower(model.as_integers(), model.classes), MOBILE)
     (stack,) = {stack for stack in plan.stacks.values() if stack.name == "all_scores0_by4"}
     assert [len(layer.ranges) for layer in stack.layers] == [4, 4, 1]
+
+
+@pytest.mark.parametrize(("classes", "has_own_draw"), [(2, False), (4, True)])
+def test_only_one_score_is_snapped_inside_the_ferns_shader(classes, has_own_draw):
+    model = snapping_model(classes, 64, [Plane("snapped0", 2, 0, 0, 0)] * 6)
+    plan = schedule(lower(model.as_integers(), model.classes), MOBILE)
+    assert any(step.name.startswith("snapped") for step in plan.drawn) == has_own_draw
+
+
+@pytest.mark.parametrize(("classes", "is_packed"), [(4, False), (5, True)])
+def test_leaves_share_registers_when_the_scores_fill_several_texels(tmp_path, classes, is_packed):
+    fernc.compile(snapping_model(classes, 64), tmp_path, targets=[])
+    shaders = "".join(path.read_text() for path in tmp_path.glob("shaders/scores*.frag"))
+    assert ("float leaves" in shaders) == is_packed

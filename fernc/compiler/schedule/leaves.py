@@ -8,8 +8,8 @@ from fernc.compiler import ir
 from fernc.compiler.ferns import Fern, Term, Test, describe
 from fernc.compiler.ir import Value
 from fernc.compiler.notes import PARAGRAPH, heading
-from fernc.compiler.profiles import Profile
 from fernc.compiler.program import MOST_SHIFTED_BITS
+from fernc.compiler.schedule.plan import Plan
 from fernc.compiler.schedule.tap_order import order_taps, partition
 from fernc.compiler.sources import Tap
 
@@ -21,11 +21,14 @@ _UNPACKED_FERNS = 16
 _Bit = tuple[Fern, int]
 
 
-def compute_leaves(ferns: Sequence[Fern], profile: Profile) -> Iterator[Value]:
+def compute_leaves(plan: Plan, ferns: Sequence[Fern]) -> Iterator[Value]:
     """The ferns' leaves in order. Each is computed no earlier than the profile needs."""
-    if profile.registers is None:
+    if plan.profile.registers is None:
         return _in_model_order(ferns)
-    return _ForRegisters(ferns, profile.registers).leaves()
+    # Scores that fill several texels are read from a stack, whose coordinates take registers too.
+    has_room = len(ferns) <= _UNPACKED_FERNS and all(len(each) == 1 for each in plan.program.wholes)
+    digits = 1 if has_room else MOST_SHIFTED_BITS // len(ferns[0].tests)
+    return _ForRegisters(ferns, plan.profile.registers, digits).leaves()
 
 
 def _in_model_order(ferns: Sequence[Fern]) -> Iterator[Value]:
@@ -46,15 +49,14 @@ def _in_model_order(ferns: Sequence[Fern]) -> Iterator[Value]:
 class _ForRegisters:
     """Fetches each tap once a batch, in the order that keeps fewest values alive.
 
-    Several leaves share one float, as the digits of a number in base 2^tests.
+    Each float holds `digits` leaves, as the digits of a number in base 2^tests.
     """
 
-    def __init__(self, ferns: Sequence[Fern], registers: int) -> None:
+    def __init__(self, ferns: Sequence[Fern], registers: int, digits: int) -> None:
         self._ferns = ferns
-        tests = len(ferns[0].tests)
-        self._base = 2**tests
+        self._base = 2 ** len(ferns[0].tests)
         self._channels = max(len(tap.field.ranges) for fern in ferns for tap in fern.taps)
-        self._digits = MOST_SHIFTED_BITS // tests if len(ferns) > _UNPACKED_FERNS else 1
+        self._digits = digits
         self._position = {fern: divmod(i, self._digits) for i, fern in enumerate(ferns)}
         self._packs = [ir.constant(0)] * -(-len(ferns) // self._digits)
         self._registers = registers - len(self._packs)

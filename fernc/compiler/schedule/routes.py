@@ -85,9 +85,9 @@ def _totals(plan: Plan, tally: Tally) -> Value:
 
     earlier = None
     for group in groups[:-1]:
-        totals = add_votes(plan.program, group, compute_leaves(group, plan.profile), None, earlier)
+        totals = add_votes(plan.program, group, compute_leaves(plan, group), None, earlier)
         earlier = _store_totals(plan, group, totals, grid)
-    leaves = compute_leaves(groups[-1], plan.profile)
+    leaves = compute_leaves(plan, groups[-1])
     return add_votes(plan.program, groups[-1], leaves, bias, earlier)
 
 
@@ -115,7 +115,7 @@ def _pairs_fit(profile: Profile, ferns: list[Fern]) -> bool:
 
 
 def _in_pairs(plan: Plan, pairs: list[Fern]) -> Value:
-    ferns, leaves = pairs[::2], list(compute_leaves(pairs, plan.profile))
+    ferns, leaves = pairs[::2], list(compute_leaves(plan, pairs))
     left, right = (add_votes(plan.program, ferns, leaves[side::2]) for side in (0, 1))
     purpose = f"the votes of {describe(ferns)} for a cell and for the one to its right"
     halved = Grid(Side(stride=2), Side(stride=1))
@@ -188,7 +188,7 @@ def _through_leaves(plan: Plan, blocks: list[list[_Family]], bias: list[int], gr
 def _store_leaves(plan: Plan, block: list[_Family], grid: Grid) -> list[_LeafRead]:
     apron = Apron.around(grid, block[0].shifts)
     shapes = [apron.place(family.members[0]) for family in block]
-    leaves = ir.join(*compute_leaves(shapes, plan.profile))
+    leaves = ir.join(*compute_leaves(plan, shapes))
     stored = plan.program.define("leaves", f"the leaves of {describe(shapes)}", leaves, apron.grid)
     return [
         _LeafRead([family.members[index] for family in block], stored, apron.cell(shift))
