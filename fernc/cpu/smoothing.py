@@ -12,14 +12,17 @@ def smoothed(result: Pixels, earlier: Pixels | None, weight: int, least: int = 0
     if earlier is None:
         earlier, weight = result, 0
     now, before = (np.ascontiguousarray(each).view(int32).ravel() for each in (result, earlier))
-    words = _smoothed_words(now, before, int32(weight), int32(least))
+    # NumPy asks for huge pages, which a kernel's own array would not get.
+    words = np.empty_like(now)
+    _smooth(now, before, int32(weight), int32(least), words)
     return words.view(np.uint8).reshape(result.shape)
 
 
 @kernel
-def _smoothed_words(now: np.ndarray, before: np.ndarray, weight: int32, least: int32) -> np.ndarray:
+def _smooth(
+    now: np.ndarray, before: np.ndarray, weight: int32, least: int32, words: np.ndarray
+) -> None:
     """A texel is a little-endian word."""
-    words = np.empty_like(now)
     for i in range(len(words)):
         label, old_label = now[i] & 255, before[i] & 255
         fresh = int32((256 - weight) * 16 * ((now[i] >> 8 & 255) - least))
@@ -27,4 +30,3 @@ def _smoothed_words(now: np.ndarray, before: np.ndarray, weight: int32, least: i
         lead = int32(fresh + kept if label == old_label else fresh - kept)
         mean = 16 * least + (abs(lead) >> 8)
         words[i] = (old_label if lead < 0 else label) | mean >> 4 << 8 | (mean & 15) << 16
-    return words

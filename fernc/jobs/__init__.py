@@ -25,8 +25,8 @@ class Job(Protocol):
     @property
     def player(self) -> Playback: ...
 
-    def files(self, photo: Pixels) -> list[bytes]:
-        """What `run` writes for a photo, in the order of `photo_endings`."""
+    def files(self, photo: Pixels) -> Sequence[Pixels | bytes]:
+        """What `run` writes to each of `photo_endings`: a picture, or a file's bytes."""
 
     def filmed(self, frame: Pixels) -> Sequence[Pixels | bytes]:
         """What a video's frame adds to each of `video_endings`: an RGB picture, or a line."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from os import PathLike
@@ -21,6 +22,7 @@ from fernc.jobs.results import finish, kind_of
 from fernc.jobs.video import VIDEO_SUFFIXES, Video, write_results
 from fernc.photos.images import (
     PHOTO_SUFFIXES,
+    encode_png,
     opened,
     output_names,
     read_photo,
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 
 # A file, or the number of a camera.
 Source = Path | int
+_Files = Iterable[tuple[Path, bytes]]
 
 
 def run(
@@ -71,18 +74,27 @@ def run(
 
     job = job_for(Bundle.open(bundle), backend, intrinsics, keypoints, scale, matte, smoothing)
     # Results take their names only at the end, so a damaged input leaves earlier results alone.
-    with closing(job), Drafts() as drafts:
+    with closing(job), Drafts() as drafts, ThreadPoolExecutor() as encoders:
         results = {
             source: [Path(folder, f"{name}.{ending}") for ending in _endings(job, source)]
             for source, name in zip(sources, names, strict=False)
         }
-        order = _checked_order(results, guard)
+        doubtful = _claim(results, guard)
+        # Those go first, so that a refusal comes before the rest of the work.
+        order = list(dict.fromkeys([*doubtful, *results]))
+        unwritten: _Files = ()
         for source, stretch in zip(order, Progress(progress).split([1] * len(order)), strict=True):
-            if isinstance(source, Path) and not _is_video(source):
-                _run_photo(job, source, results[source], drafts)
-                stretch.tell(1, str(source))
-            else:
+            if isinstance(source, int) or _is_video(source):
                 _run_video(job, source, results[source], drafts, frames, stretch)
+                continue
+            contents = encoders.map(_encoded, _run_photo(job, source))
+            files: _Files = zip(results[source], contents, strict=True)
+            if source not in doubtful:
+                # Encoding pictures takes longer than making them, so the next photo runs meanwhile.
+                files, unwritten = unwritten, files
+            _write(files, drafts)
+            stretch.tell(1, str(source))
+        _write(unwritten, drafts)
     return [path for paths in results.values() for path in paths]
 
 
@@ -94,18 +106,15 @@ def _endings(job: Job, source: Source) -> tuple[str, ...]:
     return job.video_endings if _is_video(source) else job.photo_endings
 
 
-def _checked_order(results: dict[Source, list[Path]], guard: Guard) -> list[Source]:
-    """An unmarked file may be replaced by its equal, and only running its source can tell.
-
-    Those sources go first, so that a refusal comes before the rest of the work.
-    """
-    doubtful: dict[Source, None] = {}
+def _claim(results: dict[Source, list[Path]], guard: Guard) -> list[Source]:
+    """Returns the sources with an unmarked result, which may be replaced only by its equal."""
+    doubtful = []
     for source, paths in results.items():
         for path in paths:
             guard.claim(path, kind_of(path) if isinstance(source, int) else None)
-            if not kind_of(path).may_replace(path):
-                doubtful[source] = None
-    return list(doubtful | dict.fromkeys(results))
+        if not all(kind_of(path).may_replace(path) for path in paths):
+            doubtful.append(source)
+    return doubtful
 
 
 def _files(inputs: Sequence[PathName]) -> list[Path]:
@@ -120,12 +129,19 @@ def _files(inputs: Sequence[PathName]) -> list[Path]:
     return list(paths)
 
 
-def _run_photo(job: Job, source: Path, results: list[Path], drafts: Drafts) -> None:
+def _run_photo(job: Job, source: Path) -> Sequence[Pixels | bytes]:
     photo = read_photo(source)
     job.restart()
     with located(source):
-        files = job.files(photo)
-    for result, content in zip(results, files, strict=True):
+        return job.files(photo)
+
+
+def _encoded(content: Pixels | bytes) -> bytes:
+    return content if isinstance(content, bytes) else encode_png(content)
+
+
+def _write(files: _Files, drafts: Drafts) -> None:
+    for result, content in files:
         draft = drafts.of(result)
         with located(result):
             draft.write_bytes(content)

@@ -13,7 +13,6 @@ from fernc.inference.detector import Detector
 from fernc.inference.drawing import with_detections
 from fernc.jobs import HostPlayback
 from fernc.model.glances import GLANCES
-from fernc.photos.images import encode_png
 from fernc_runtime.bundle import Bundle, Pixels
 
 # Matches are most of a line, and this more than halves a video's file.
@@ -40,9 +39,8 @@ class Detecting(Detector):
         """A file's results owe nothing to the file before it, not even its losses."""
         self._fitter.forget()
 
-    def files(self, photo: Pixels) -> list[bytes]:
-        line, overlay = self.filmed(photo)
-        return [line, encode_png(overlay)]
+    def files(self, photo: Pixels) -> tuple[bytes, Pixels]:
+        return self.filmed(photo)
 
     def filmed(self, frame: Pixels) -> tuple[bytes, Pixels]:
         detections = self(frame)

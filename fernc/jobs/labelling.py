@@ -7,7 +7,6 @@ from typing import ClassVar
 import numpy as np
 
 from fernc.inference.segmenter import Segmenter
-from fernc.photos.images import encode_png
 from fernc_runtime.bundle import Bundle, Pixels
 
 
@@ -29,10 +28,10 @@ class Labelling(Segmenter):
             self.photo_endings += ("matte.png",)
             self.video_endings += ("matte.mp4",)
 
-    def files(self, photo: Pixels) -> list[bytes]:
+    def files(self, photo: Pixels) -> list[Pixels]:
         found = self(photo, overlay=True, matte=self._matte_class)
         pictures = found.labels, found.overlay, found.matte
-        return [encode_png(picture) for picture in pictures if picture is not None]
+        return [picture for picture in pictures if picture is not None]
 
     def filmed(self, frame: Pixels) -> list[Pixels]:
         found = self(frame, overlay=True, matte=self._matte_class)
