@@ -38,7 +38,7 @@ def steps_of(model):
     return plan.steps, plan.program.image
 
 
-@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize("classes", [2, 5, 40])
 def test_back_ends_give_the_reference_s_bytes(tmp_path, classes):
     model = snapping_model(classes, 64)
     bundle = fernc.compile(model, tmp_path, targets=[]).bundle
@@ -62,7 +62,7 @@ def test_every_value_is_in_its_range_and_fits_a_float(working_size):
         np.testing.assert_array_equal(fields["result"], expected)
 
 
-@pytest.mark.parametrize("classes", [33, 64])
+@pytest.mark.parametrize("classes", [33, 61, 64])
 def test_more_classes_than_one_draw_can_read_are_exact(classes):
     model, frame = snapping_model(classes, 64), noise(70, 9)
     (fields,) = outputs_of(*steps_of(model), [frame], {})
@@ -104,3 +104,9 @@ def test_leaves_share_registers_when_the_scores_fill_several_texels(tmp_path, cl
     fernc.compile(snapping_model(classes, 64), tmp_path, targets=[])
     shaders = "".join(path.read_text() for path in tmp_path.glob("shaders/scores*.frag"))
     assert ("float leaves" in shaders) == is_packed
+
+
+@pytest.mark.parametrize("classes", [33, 64])
+def test_the_best_of_many_classes_is_chosen_in_one_draw(classes):
+    steps, _ = steps_of(snapping_model(classes, 64))
+    assert [step.name for step in steps if step.name.startswith("result")] == ["result"]

@@ -40,13 +40,19 @@ def _stack(plan: Plan, name: str, fields: list[Field]) -> None:
 
 
 def _parts_read_around(plan: Plan) -> Iterator[list[Field]]:
-    """The parts of each whole, unless they are read only in place, and so may be fused away."""
+    """The parts of each whole, unless they are read only in place, and so may be fused away.
+
+    Gathering from a stack is slower, so it is done only where the reader would have to be cut.
+    """
     reads = [(step, read) for step in plan.steps for read in step.reads]
     gathered = {read.source for _, read in reads if read.op is not Op.FETCH}
     around = {read.source for step, read in reads if not step.reads_in_place(read)}
     for whole in plan.program.wholes:
-        if parts := [part for part in whole if part in around and part not in gathered]:
-            yield parts
+        parts, most = [part for part in whole if part in around], _stride(whole[0].grid)
+        if len(parts) > plan.profile.texture_units:
+            yield from (parts[first : first + most] for first in range(0, len(parts), most))
+        elif fetched := [part for part in parts if part not in gathered]:
+            yield fetched
 
 
 def _layers_in_order(plan: Plan, features: list[Field]) -> dict[Grid, list[Field]]:
