@@ -28,6 +28,7 @@ WEIGHT = 200
 MODELS = SMALL_MODELS | {
     "two boosted classes": lambda: random_stages(strides=(16, 4, 8)),
     "38 boosted classes": lambda: random_stages(classes=38, strides=(4, 8), ferns=1),
+    "38 classes by pixel": lambda: random_stages(classes=38, strides=(1,), ferns=1),
 }
 CASES = [*MODELS, "wide votes", "pairs", "stored leaves", "64 classes", "ragged chain"]
 # The matte's steps depend on little but the working size and the calibration.
@@ -102,7 +103,7 @@ def test_those_models_check_every_claim_of_a_range():
     assert calls == set().union(*map(check_every_pass, CASES))
 
 
-@pytest.mark.parametrize("name", ["64 classes", "38 boosted classes"])
+@pytest.mark.parametrize("name", ["64 classes", "38 classes by pixel"])
 def test_the_best_of_many_classes_is_cut_to_the_texture_units(name):
     model, classes, profile = case(name)
     plan = Plan(lower(model, classes), profile)
