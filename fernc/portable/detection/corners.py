@@ -30,15 +30,8 @@ class Clipper(Record):
 
 def place_corners(clipper: Clipper, h: Floats, view: View, camera: Camera, corners: Floats) -> None:
     """From a homography of the scaled view: x and y, clockwise from the top left."""
+    _project_corners(clipper, h, view)
     products = clipper.products
-    clipper.nearest = 0.0
-    for corner in range(4):
-        x = (corner + 1) // 2 % 2 * scaled_side(view, 0)
-        y = corner // 2 * scaled_side(view, 1)
-        for row in range(3):
-            products[3 * corner + row] = row_product(h, row, x, y)
-        clipper.nearest = max(clipper.nearest, _NEAREST * products[3 * corner + 2])
-
     for corner in range(4):
         before = (corner + 3) % 4
         after = (corner + 1) % 4
@@ -58,6 +51,16 @@ def place_corners(clipper: Clipper, h: Floats, view: View, camera: Camera, corne
         if is_between and not _is_in_front(clipper, corner):
             invert_homography(h, clipper.inverse)
             _place_lone_corner(clipper, corner, view, camera, corners)
+
+
+def _project_corners(clipper: Clipper, h: Floats, view: View) -> None:
+    clipper.nearest = 0.0
+    for corner in range(4):
+        x = (corner + 1) // 2 % 2 * scaled_side(view, 0)
+        y = corner // 2 * scaled_side(view, 1)
+        for row in range(3):
+            clipper.products[3 * corner + row] = row_product(h, row, x, y)
+        clipper.nearest = max(clipper.nearest, _NEAREST * clipper.products[3 * corner + 2])
 
 
 def _is_in_front(clipper: Clipper, corner: int) -> bool:
