@@ -1,8 +1,7 @@
 """Runs a bundle's draws with moderngl."""
 
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import moderngl
@@ -107,12 +106,10 @@ class Player:
         if not driver_is_inherited():
             self._context.release()
 
-    @contextmanager
-    def _current(self) -> Iterator[None]:
-        """A context is current on one thread at most, so it is let go of after every use."""
+    def _current(self) -> moderngl.Context:
+        """A context is current on one thread at most, so each use holds it in a `with` block."""
         check_driver_is_own()
-        with self._context:
-            yield
+        return self._context
 
     def _prepare(self) -> None:
         manifest = self.bundle.manifest
