@@ -2,8 +2,9 @@
 
     python -m benchmarks.cameras SUITE MODELS [--seed N] [--quality Q] [--scribbles]
 
-A task is a folder with `classes.txt`, `train/` and `test/`. Its model is kept in MODELS, and is
-trained only if it is not there. Tasks whose names start with the same word show the same scenes.
+A task is a folder with `classes.txt`, `train/` and `test/`. Its model is kept in MODELS, under
+a name that includes the options, and is trained only if it is not there. Tasks whose names start
+with the same word show the same scenes.
 """
 
 import argparse
@@ -139,10 +140,12 @@ def main() -> None:
         path.parent: [example.read() for example in open_dataset(path.parent / "test").examples]
         for path in sorted(given.suite.glob("*/classes.txt"))
     }
+    labels = "scribbles" if given.scribbles else "masks"
+    options = f"{given.quality or 'default'}-{labels}-seed{given.seed}"
     rows = []
     for task, pairs in tests.items():
         trained = None
-        if not (file := given.models / f"{task.name}.json").exists():
+        if not (file := given.models / f"{task.name}-{options}.json").exists():
             start = time.perf_counter()
             trained = train(task / "train", given)
             seconds = time.perf_counter() - start
