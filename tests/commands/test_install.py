@@ -66,6 +66,12 @@ def test_a_model_is_compiled_and_played_with_nowhere_to_cache(site, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
+def test_a_request_for_no_threads_is_refused_plainly(cli):
+    done = cli("demo", env=os.environ | {"NUMBA_NUM_THREADS": "0"})
+    assert done.returncode == 2
+    assert done.stderr == "error: NUMBA_NUM_THREADS: found 0, expected 1 or more\n"
+
+
 def test_the_demo_runs_outside_the_checkout(cli, tmp_path):
     done = cli("demo")
     assert done.returncode == 0, done.stderr
