@@ -95,7 +95,7 @@ def test_the_mask_guide_works_from_top_to_bottom(cli):
 @pytest.mark.usefixtures("street")
 def test_the_poster_guide_works_from_top_to_bottom(cli, capfd):
     follow_guide("guide-poster.md", cli)
-    assert '"target":"poster"' in Path("results/street.json").read_text()
+    assert '"target":"poster"' in Path("found/street.json").read_text()
     # 42 cm span 200 of the frame's 320 pixels, and those span 65 degrees.
     assert capfd.readouterr().out == "poster is 0.53 m away\n"
 
