@@ -1,6 +1,7 @@
 """Turns a texture model's decimals into integers."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -29,22 +30,7 @@ def quantisations(model: TextureModel) -> Iterator[IntegerPaperModel]:
     votes, bias = _relative_votes(model)
     peaks = votes.max(axis=1)
     largest = float(peaks.max()) or 1.0
-    one_group = np.zeros(len(votes), np.int32)
-
-    def rounded(step: float, groups: Integers, divisor: int = 1) -> IntegerPaperModel:
-        whole = np.rint(votes / step).astype(np.uint16)
-        # The bias takes back what rounding the votes, and each group's division, loses on average.
-        lost = (votes.mean(axis=1) / step - whole.mean(axis=1)).sum(axis=0) / divisor
-        for group in np.unique(groups):
-            lost += whole[groups == group].any(axis=(0, 1)) * (divisor - 1) / (2 * divisor)
-        spread = np.sqrt((whole[..., -1] - whole[..., 0].astype(float)).var(axis=1).sum())
-        decision = Decision.certain_at(2 * spread / divisor)
-        reach = int(whole.max(axis=1).sum(axis=0).max()) // divisor + 255 * decision.divisor
-        whole_bias = _integer_bias(bias / (step * divisor) + lost, reach)
-        chained = groups is not one_group
-        return IntegerPaperModel(
-            model.offsets, z, model.signs, whole, groups, divisor, whole_bias, decision, chained
-        )
+    rounded = partial(_rounded, model, z, votes, bias)
 
     exact_step = _exact_step(votes, largest, 255, tolerance=0.01)
     chains = find_chains(model.offsets, z, model.signs)
@@ -52,13 +38,41 @@ def quantisations(model: TextureModel) -> Iterator[IntegerPaperModel]:
         groups = _chain_groups(chains, len(votes))
         step, divisor = _chain_scale(peaks, groups, largest, exact_step)
         yield rounded(step, groups, divisor)
-    yield rounded(exact_step or largest / 255, one_group)
+    yield rounded(exact_step or largest / 255)
     # Votes of two bytes: first with totals that fit two bytes as well, then as fine as can be.
     for limit in (65535 - len(votes), MAX_SCORE):
         step = max(largest / 65535, peaks.sum(axis=0).max() / limit)
         if step < largest / 255:
             exact_step = _exact_step(votes, largest, int(largest / step), tolerance=1e-6)
-            yield rounded(exact_step or step, one_group)
+            yield rounded(exact_step or step)
+    # Classes tie on leaves that training never reached, as colours do after training on grey.
+    step = max(largest / 65534, peaks.sum(axis=0).max() / (MAX_SCORE - len(votes)))
+    yield _rounded(model, z, *_relative_votes(model, step), step)
+
+
+def _rounded(
+    model: TextureModel,
+    z: Integers,
+    votes: Floats,
+    bias: Floats,
+    step: float,
+    chain_groups: Integers | None = None,
+    divisor: int = 1,
+) -> IntegerPaperModel:
+    chained = chain_groups is not None
+    groups = np.zeros(len(votes), np.int32) if chain_groups is None else chain_groups
+    whole = np.rint(votes / step).astype(np.uint16)
+    # The bias takes back what rounding the votes, and each group's division, loses on average.
+    lost = (votes.mean(axis=1) / step - whole.mean(axis=1)).sum(axis=0) / divisor
+    for group in np.unique(groups):
+        lost += whole[groups == group].any(axis=(0, 1)) * (divisor - 1) / (2 * divisor)
+    spread = np.sqrt((whole[..., -1] - whole[..., 0].astype(float)).var(axis=1).sum())
+    decision = Decision.certain_at(2 * spread / divisor)
+    reach = int(whole.max(axis=1).sum(axis=0).max()) // divisor + 255 * decision.divisor
+    whole_bias = _integer_bias(bias / (step * divisor) + lost, reach)
+    return IntegerPaperModel(
+        model.offsets, z, model.signs, whole, groups, divisor, whole_bias, decision, chained
+    )
 
 
 def integer_z(z: Floats) -> Integers:
@@ -89,17 +103,21 @@ def _integer_vector(vector: Floats) -> np.ndarray:
     return np.asarray(nearby[np.lexsort([np.abs(nearby - scaled).sum(axis=1), wrong])[0]])
 
 
-def _relative_votes(model: TextureModel) -> tuple[Floats, Floats]:
+def _relative_votes(model: TextureModel, step: float = 0) -> tuple[Floats, Floats]:
     """Weighted tables and bias with the same labels, every vote at least zero.
 
     Only differences between classes matter, so class 0 needs no votes. It keeps them where it
     would leave a texel's fourth channel empty, as the smaller values then quantise more finely.
+
+    With a `step`, votes are rounded to it before each class is shifted, so equal ones stay tied.
     """
     votes = model.weights[:, None, None] * model.tables
     if len(model.classes) % 4 == 0:
         votes -= votes.min(axis=2, keepdims=True)
     else:
         votes -= votes[..., :1].copy()
+    if step:
+        votes = np.rint(votes / step) * step
     floors = votes.min(axis=1, keepdims=True)
     votes -= floors
     return votes, model.bias - model.bias.max() + floors.sum(axis=(0, 1))

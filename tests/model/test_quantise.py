@@ -96,6 +96,15 @@ def test_ties_survive_where_votes_need_two_bytes(weights):
     assert agreement(model, quantise_faithfully(model)[0]) == 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("classes", [2, 3, 4, 5])
+def test_classes_stay_tied_on_leaves_that_training_never_reached(seed, classes):
+    fields = random_fields(seed, ferns=24, tests=6, classes=classes, digits=8)
+    fields["tables"][np.random.default_rng(seed).random((24, 64)) > 0.04] = -3.7
+    model = TextureModel(**fields | {"bias": None})
+    assert agreement(model, quantise_faithfully(model)[0]) >= 0.995
+
+
 @pytest.mark.parametrize("z", [[0.333333, 0.333333, 0.333334], [0.333333, 0.333334, -0.666667]])
 def test_z_s_last_digit_still_decides_small_differences(z):
     fields = random_fields(ferns=16, tests=6, classes=3)
