@@ -54,7 +54,8 @@ def drawn(ours: dict[str, np.ndarray], theirs: list[float]) -> Figure:
             axes.plot(*place, "o", color=colour)
             label = {"xytext": (0, -15), "ha": "center"}
             if number < len(line):
-                label = {"xytext": (8, -6), "ha": "left"}
+                # The settings lie close together, so their names fan out.
+                label = {"xytext": (8, 10 * number - 15), "ha": "left"}
                 name = f"fernc, {name}"
             axes.annotate(name, place, textcoords="offset points", color=colour, **label)
     return figure
